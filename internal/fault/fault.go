@@ -1,0 +1,57 @@
+// Package fault names every way in which a request is refused.
+package fault
+
+import "fmt"
+
+// Reason is a stable name for a kind of refusal. docs/errors.md says what to do about each.
+type Reason string
+
+// The reasons.
+const (
+	InvalidField       Reason = "INVALID_FIELD"
+	LimitExceeded      Reason = "LIMIT_EXCEEDED"
+	AmountOverflow     Reason = "AMOUNT_OVERFLOW"
+	SessionNotFound    Reason = "SESSION_NOT_FOUND"
+	SessionExists      Reason = "SESSION_EXISTS"
+	BudgetNotFound     Reason = "BUDGET_NOT_FOUND"
+	DecisionNotFound   Reason = "DECISION_NOT_FOUND"
+	WindowClosed       Reason = "FEEDBACK_WINDOW_CLOSED"
+	ReportConflict     Reason = "REPORT_CONFLICT"
+	AdjustmentConflict Reason = "ADJUSTMENT_CONFLICT"
+	StaleRevision      Reason = "STALE_REVISION"
+	HoldsOpen          Reason = "HOLDS_OPEN"
+	CapacityReached    Reason = "CAPACITY_REACHED"
+	Overloaded         Reason = "OVERLOADED"
+	StoreUnavailable   Reason = "STORE_UNAVAILABLE"
+	StoreDamaged       Reason = "STORE_DAMAGED"
+)
+
+// Error is a refusal.
+type Error struct {
+	Reason Reason
+	// Field is the path of the request field at fault, where there is one.
+	Field   string
+	Message string
+}
+
+func (e *Error) Error() string {
+	if e.Field == "" {
+		return e.Message
+	}
+	return e.Field + ": " + e.Message
+}
+
+// New returns a refusal with a formatted message.
+func New(reason Reason, field, format string, args ...any) *Error {
+	return &Error{Reason: reason, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid refuses a field's value.
+func Invalid(field, format string, args ...any) *Error {
+	return New(InvalidField, field, format, args...)
+}
+
+// TooMany refuses a field that holds more than its limit allows.
+func TooMany(field string, got, limit int) *Error {
+	return New(LimitExceeded, field, "has %d, and the limit is %d", got, limit)
+}

@@ -1,0 +1,99 @@
+// Package hindsight finds the best fixed allocation for rounds already played: the benchmark
+// against which regret is measured.
+//
+// The method is an augmented Lagrangian, maximised over the box by accelerated projected gradient.
+// An iteration takes time linear in the problem's non-zeros, and their number is bounded.
+package hindsight
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"example.com/paceline/internal/optimizer"
+)
+
+// Problem is to maximise Reward(x) + Regularizer(x) over Region.
+type Problem struct {
+	// Reward is the mean round's.
+	Reward *optimizer.Function
+	// Regularizer may be nil.
+	Regularizer optimizer.Regularizer
+	Region      optimizer.Region
+}
+
+// Solution is the best allocation that was found.
+type Solution struct {
+	// X keeps to the ceilings, the slots and every cut, up to rounding, whatever Stop is. It keeps
+	// to the floors too, after those that a cut cannot pay for are scaled down until it can.
+	X []float64
+	// Value is the reward plus the regularizer at X.
+	Value float64
+	Stop  Stop
+}
+
+// Stop says why the solver stopped.
+type Stop int
+
+const (
+	// Converged means within about one part in a million of the optimum or, for a reward with
+	// pairwise or coverage terms, of the best local optimum that several starts led to.
+	Converged Stop = iota
+	// IterationLimit means that the work allowed ran out before that accuracy was proved.
+	IterationLimit
+	// Cancelled means that the context ended. X may be far from the optimum and from the goals.
+	Cancelled
+)
+
+func (s Stop) String() string {
+	return [...]string{"converged", "iteration limit", "cancelled"}[s]
+}
+
+// randomStarts is how many seeded starts a reward that is not concave gets, besides the plain and
+// the boosted one.
+const randomStarts = 6
+
+// Solve returns the best fixed allocation. Equal problems give equal solutions.
+//
+// Goals come before the reward. Where they cannot all be met, each is held to what it gets in an
+// allocation that maximises the sum of the fractions met.
+func Solve(ctx context.Context, p Problem) Solution {
+	region := newPolytope(p.Region)
+	start := make([]float64, len(region.span))
+	if progress := region.goalProgress(); progress != nil {
+		start = newSolver(newObjective(progress, nil, region)).maximise(ctx, start).z
+		region.commitToGoals(start)
+	}
+	best := search(ctx, newObjective(p.Reward, p.Regularizer, region), start)
+	x := make([]float64, len(start))
+	region.shares(x, best.z)
+	return Solution{X: x, Value: best.value, Stop: best.stop}
+}
+
+// search climbs from a feasible start and, unless the objective is concave, from others too.
+func search(ctx context.Context, o *objective, start []float64) candidate {
+	s := newSolver(o)
+	best := s.maximise(ctx, start)
+	if o.reward.Separable() {
+		return best
+	}
+	climb := func(from []float64) {
+		if c := s.maximise(ctx, from); c.value > best.value && o.region.nearGoals(c.z) {
+			best = c
+		}
+	}
+
+	// A stationary point of the boosted reward is worth 1 - 1/e of the optimum; a plain one, half.
+	o.boosted = true
+	boosted := s.maximise(ctx, start)
+	o.boosted = false
+	climb(boosted.z)
+
+	rng := rand.New(rand.NewPCG(1, 1))
+	for i := 0; i < randomStarts && s.spent < s.allowance; i++ {
+		climb(o.region.randomPoint(rng))
+	}
+	if ctx.Err() != nil {
+		best.stop = Cancelled
+	}
+	return best
+}

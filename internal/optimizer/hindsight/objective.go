@@ -1,0 +1,103 @@
+package hindsight
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/paceline/internal/optimizer"
+)
+
+// objective is f + r as a function of a polytope's z.
+type objective struct {
+	region      *polytope
+	reward      *optimizer.Function
+	regularizer optimizer.Regularizer
+	// Max-min has no gradient, so a regularizer is either smooth or lowest; the other is empty.
+	smooth optimizer.Regularizer
+	lowest *lowest
+	// boosted swaps the reward's gradient for that of its non-oblivious function.
+	boosted bool
+	x       []float64
+}
+
+func newObjective(reward *optimizer.Function, r optimizer.Regularizer, region *polytope) *objective {
+	if r == nil {
+		r = optimizer.None{}
+	}
+	o := &objective{region: region, reward: reward, regularizer: r, smooth: r, x: make([]float64, len(region.span))}
+	maxMin, ok := r.(optimizer.MaxMin)
+	if ok {
+		o.smooth = optimizer.None{}
+	}
+	o.lowest = newLowest(maxMin, region)
+	return o
+}
+
+func (o *objective) value(z []float64) float64 {
+	o.region.shares(o.x, z)
+	return o.reward.Value(o.x) + o.regularizer.Value(o.x)
+}
+
+// grad sets dst to the gradient of the smooth terms.
+func (o *objective) grad(dst, z []float64) {
+	o.region.shares(o.x, z)
+	clear(dst)
+	if o.boosted {
+		// Rescaled so that a linear reward weighs as much against r as it does unboosted.
+		o.reward.AddBoostedGrad(dst, o.x)
+		floats.Scale(1/(1-1/math.E), dst)
+	} else {
+		o.reward.AddGrad(dst, o.x)
+	}
+	o.smooth.AddGrad(dst, o.x)
+	floats.Mul(dst, o.region.span)
+}
+
+// curvature sets dst to minus the second derivatives of the terms that bend along one arm. They
+// can differ between arms by many orders of magnitude.
+func (o *objective) curvature(dst, z []float64) {
+	o.region.shares(o.x, z)
+	clear(dst)
+	span := o.region.span
+	for _, s := range o.reward.Saturation {
+		bend := span[s.Arm] * s.Rate / (1 + s.Rate*o.x[s.Arm])
+		dst[s.Arm] += s.Scale * bend * bend
+	}
+	if mix, ok := o.smooth.(optimizer.TargetMix); ok {
+		for _, arm := range mix.Arms {
+			dst[arm] += 2 * mix.Weight * span[arm] * span[arm]
+		}
+	}
+}
+
+// unit returns a typical slope, which stands in for the unit of reward.
+func (o *objective) unit() float64 {
+	n := len(o.x)
+	zero, centre, slopes := make([]float64, n), make([]float64, n), make([]float64, n)
+	floats.AddConst(0.5, centre)
+	centre = o.region.repair(centre)
+	o.grad(slopes, centre)
+	rise := math.Abs(o.value(centre) - o.value(zero))
+	if sum := floats.Norm(slopes, 1) + rise; sum > 0 {
+		return sum / float64(n)
+	}
+	return 1
+}
+
+// size is about how many numbers one gradient of the Lagrangian reads.
+func (o *objective) size() int {
+	size := 1 + 8*len(o.x) + len(o.reward.Pairwise)/4 + 2*len(o.reward.Saturation) + 4*len(o.lowest.levels)
+	for _, c := range o.reward.Coverage {
+		size += 4 * len(c.Arms)
+	}
+	for _, r := range o.region.rows {
+		size += 4 + len(r.Arms)
+	}
+	if influence, ok := o.smooth.(optimizer.Influence); ok {
+		for _, g := range influence.Groups {
+			size += 8 + len(g.Arms)
+		}
+	}
+	return size
+}

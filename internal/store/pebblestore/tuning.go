@@ -1,0 +1,39 @@
+package pebblestore
+
+import (
+	"math"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"go.uber.org/zap"
+)
+
+func pebbleOptions(disk *guardedFS, opts Options) *pebble.Options {
+	o := &pebble.Options{
+		FS:     disk,
+		Logger: pebbleLogger{opts.Logger.Named("pebble").Sugar()},
+		Merger: adder,
+		// Named, so that an upgrade of Pebble cannot change the format unasked.
+		FormatMajorVersion: pebble.FormatTableFormatV6,
+		// Pebble takes the write buffers out of the cache: at most half of it.
+		CacheSize:                   opts.MemoryBytes,
+		MemTableSize:                uint64(opts.MemoryBytes / 8), //nolint:gosec // open has made it positive.
+		MemTableStopWritesThreshold: 4,
+		// A writer that waited for a compaction would wait for ever on a disk that fails reads.
+		L0StopWritesThreshold:      math.MaxInt32,
+		CompactionConcurrencyRange: func() (int, int) { return 1, 3 },
+		EventListener: &pebble.EventListener{
+			BackgroundError: disk.record,
+			DataCorruption:  func(info pebble.DataCorruptionInfo) { disk.fail(damaged(info.Details)) },
+		},
+	}
+	o.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // The other levels inherit it.
+	o.EnsureDefaults()
+	return o
+}
+
+// pebbleLogger demotes Pebble's routine messages. Behind a guardedFS, Fatalf is left to Pebble's
+// own broken invariants, and still ends the process.
+type pebbleLogger struct{ *zap.SugaredLogger }
+
+func (l pebbleLogger) Infof(format string, args ...any) { l.Debugf(format, args...) }

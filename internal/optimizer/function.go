@@ -94,9 +94,7 @@ func (f *Function) AddBoostedGrad(dst, x []float64) {
 	floats.AddScaled(dst[:len(f.Linear)], boost, f.Linear)
 	f.addPairwiseGrad(dst, x, 1/math.E)
 	for _, c := range f.Coverage {
-		for k, z := range rule.nodes {
-			c.addGrad(dst, x, z, rule.weights[k]*math.Exp(z-1))
-		}
+		c.addBoostedGrad(dst, x)
 	}
 	for _, s := range f.Saturation {
 		dst[s.Arm] += s.boostedSlope(x[s.Arm])
@@ -134,6 +132,20 @@ func (c Coverage) addGrad(dst, x []float64, z, factor float64) {
 		case certain == 1 && miss <= 0:
 			dst[arm] += slope
 		}
+	}
+}
+
+// addBoostedGrad stops integrating where the term is as good as covered. The integrand falls like
+// e^(-z sum p x), so for a wide term it would otherwise vanish before the rule's first nodes.
+func (c Coverage) addBoostedGrad(dst, x []float64) {
+	const covered = 20
+	mass := 0.0
+	for k, arm := range c.Arms {
+		mass += c.Probabilities[k] * x[arm]
+	}
+	end := covered / max(mass, covered)
+	for k, u := range rule.nodes {
+		c.addGrad(dst, x, end*u, end*rule.weights[k]*math.Exp(end*u-1))
 	}
 }
 

@@ -155,7 +155,14 @@ func (f *guardedFile) ReadAt(p []byte, offset int64) (int, error) {
 	return read(f.disk, func() (int, error) { return f.File.ReadAt(p, offset) })
 }
 
-func (f *guardedFile) Stat() (vfs.FileInfo, error) { return read(f.disk, f.File.Stat) }
+// Stat shows an empty file in place of an error, because a log rotation calls it.
+func (f *guardedFile) Stat() (vfs.FileInfo, error) {
+	info, err := f.File.Stat()
+	if f.disk.record(err); err != nil {
+		return vfs.NewMemFile(nil).Stat()
+	}
+	return info, nil
+}
 
 func (f *guardedFile) Write(p []byte) (int, error) {
 	return len(p), f.disk.write(func() error {

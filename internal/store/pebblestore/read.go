@@ -3,7 +3,6 @@ package pebblestore
 import (
 	"bytes"
 	"context"
-	"errors"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -103,15 +102,18 @@ func (e *engine) readPage(snapshot *pebble.Snapshot, keys span) ([]sessionRow, e
 	return page, err
 }
 
+// get goes through an iterator because DB.Get skips the Bloom filters of the last level, where most
+// rows live, and many reads are for keys that are absent.
 func get(db *pebble.DB, key []byte) ([]byte, error) {
-	value, closer, err := db.Get(key)
-	if errors.Is(err, pebble.ErrNotFound) {
-		return nil, nil
-	}
+	it, err := db.NewIter(&pebble.IterOptions{UseL6Filters: true})
 	if err != nil {
 		return nil, err
 	}
-	return bytes.Clone(value), closer.Close()
+	var value []byte
+	if it.SeekPrefixGE(key) { // The prefix is the whole key.
+		value = bytes.Clone(it.Value())
+	}
+	return value, it.Close()
 }
 
 // walk lends each key and value of a span to take, for as long as more holds.

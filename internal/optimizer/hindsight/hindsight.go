@@ -31,14 +31,15 @@ type Solution struct {
 	Stop  Stop
 }
 
-// Stop says why the solver stopped.
+// Stop says why the solver stopped. Larger values are worse.
 type Stop int
 
 const (
 	// Converged means within about one part in a million of the optimum or, for a reward with
 	// pairwise or coverage terms, of the best local optimum that several starts led to.
 	Converged Stop = iota
-	// IterationLimit means that the work allowed ran out before that accuracy was proved.
+	// IterationLimit means that the work allowed ran out before that accuracy was proved. X may
+	// fall a little short of the goals.
 	IterationLimit
 	// Cancelled means that the context ended. X may be far from the optimum and from the goals.
 	Cancelled
@@ -58,38 +59,41 @@ const randomStarts = 6
 // allocation that maximises the sum of the fractions met.
 func Solve(ctx context.Context, p Problem) Solution {
 	region := newPolytope(p.Region)
-	start := make([]float64, len(region.span))
+	start := candidate{z: region.centre()}
 	if progress := region.goalProgress(); progress != nil {
-		start = newSolver(newObjective(progress, nil, region)).maximise(ctx, start).z
-		region.commitToGoals(start)
+		s := newSolver(newObjective(progress, nil, region))
+		start = s.maximise(ctx, start.z, s.allowance)
+		region.commitToGoals(start.z)
 	}
-	best := search(ctx, newObjective(p.Reward, p.Regularizer, region), start)
-	x := make([]float64, len(start))
+	best := search(ctx, newObjective(p.Reward, p.Regularizer, region), start.z)
+	x := make([]float64, len(best.z))
 	region.shares(x, best.z)
-	return Solution{X: x, Value: best.value, Stop: best.stop}
+	return Solution{X: x, Value: best.value, Stop: max(start.stop, best.stop)}
 }
 
 // search climbs from a feasible start and, unless the objective is concave, from others too.
 func search(ctx context.Context, o *objective, start []float64) candidate {
 	s := newSolver(o)
-	best := s.maximise(ctx, start)
+	best := s.maximise(ctx, start, s.allowance)
 	if o.reward.Separable() {
 		return best
 	}
 	climb := func(from []float64) {
-		if c := s.maximise(ctx, from); c.value > best.value && o.region.nearGoals(c.z) {
+		c := s.maximise(ctx, from, s.allowance)
+		if c.value > best.value && o.region.shortfall(c.z) <= o.region.shortfall(best.z)+tolerance {
 			best = c
 		}
 	}
 
 	// A stationary point of the boosted reward is worth 1 - 1/e of the optimum; a plain one, half.
+	// Its gradient costs a quadrature, and it need only find the right hill.
 	o.boosted = true
-	boosted := s.maximise(ctx, start)
+	boosted := s.maximise(ctx, start, s.allowance/10)
 	o.boosted = false
 	climb(boosted.z)
 
 	rng := rand.New(rand.NewPCG(1, 1))
-	for i := 0; i < randomStarts && s.spent < s.allowance; i++ {
+	for i := 0; i < randomStarts && s.spent < s.allowance && ctx.Err() == nil; i++ {
 		climb(o.region.randomPoint(rng))
 	}
 	if ctx.Err() != nil {

@@ -12,8 +12,8 @@ const (
 	// work, divided by a problem's size, is the number of gradients that one climb may take.
 	work                       = 400_000_000
 	minGradients, maxGradients = 400, 40_000
-	// An inner solve that needs few steps can bear a stiffer penalty; one that is cut off cannot.
-	fewSteps, manySteps = 15, 60
+	// firstPatience is where solver.patience starts.
+	firstPatience = 60
 )
 
 // solver is the method of multipliers. Prices carry over from one climb to the next.
@@ -26,7 +26,9 @@ type solver struct {
 	load []float64
 	// allowance is the number of gradients for one climb; spent counts those of all climbs.
 	allowance, spent int
-	ascent           *ascent
+	// patience is the number of steps after which an inner solve is cut off.
+	patience int
+	ascent   *ascent
 }
 
 // candidate is a point that fits every cut.
@@ -55,28 +57,28 @@ func newSolver(o *objective) *solver {
 	return s
 }
 
-// maximise climbs from a start that fits every cut.
-func (s *solver) maximise(ctx context.Context, start []float64) candidate {
+// maximise climbs from a start that fits every cut, for about so many gradients at most.
+func (s *solver) maximise(ctx context.Context, start []float64, gradients int) candidate {
 	best := candidate{z: start, value: s.value(start), stop: IterationLimit}
-	s.penalty = s.unit
+	s.penalty, s.patience = s.unit, firstPatience
 	s.ascent.restart(start)
-	for limit := s.spent + s.allowance; s.spent < limit; {
+	for limit := s.spent + gradients; s.spent < limit; {
 		if ctx.Err() != nil {
 			best.stop = Cancelled
 			break
 		}
-		accuracy := tolerance * (math.Abs(best.value) + s.unit/1000)
-		steps := s.solveInner(ctx, accuracy/4)
+		steps := s.solveInner(ctx, s.accuracy(best.value)/4, limit)
 
 		z := s.ascent.z
 		now := candidate{z: s.region.repair(z), stop: IterationLimit}
 		now.value = s.value(now.z)
 		gap := s.ascent.gap() + s.priceGap() + math.Abs(s.value(z)-now.value)
-		if gap <= accuracy && s.region.shortfall(now.z) <= tolerance {
+		if gap <= s.accuracy(now.value) && s.region.shortfall(now.z) <= tolerance {
 			now.stop = Converged
 			return now
 		}
-		if s.region.nearGoals(now.z) && (now.value > best.value || !s.region.nearGoals(best.z)) {
+		// Under goals an early point can be worth more only by missing them, so the latest is kept.
+		if now.value > best.value || s.region.committed {
 			best = now
 		}
 		s.update(steps)
@@ -84,9 +86,12 @@ func (s *solver) maximise(ctx context.Context, start []float64) candidate {
 	return best
 }
 
+// accuracy is the gap that counts as converged at a value, which may be zero.
+func (s *solver) accuracy(value float64) float64 { return tolerance * (math.Abs(value) + s.unit/1000) }
+
 // solveInner ascends the Lagrangian until the prices are more at fault than the point is, and
 // returns the number of steps.
-func (s *solver) solveInner(ctx context.Context, accuracy float64) int {
+func (s *solver) solveInner(ctx context.Context, accuracy float64, limit int) int {
 	a := s.ascent
 	s.curvature(a.metric, a.z)
 	for i, load := range s.load {
@@ -95,20 +100,22 @@ func (s *solver) solveInner(ctx context.Context, accuracy float64) int {
 	a.refresh()
 	for steps := 1; ; steps++ {
 		a.step()
-		if steps == manySteps || ctx.Err() != nil || a.gap() <= max(accuracy, s.priceGap()/2) {
+		if steps == s.patience || s.spent >= limit || ctx.Err() != nil || a.gap() <= max(accuracy, s.priceGap()/2) {
 			return steps
 		}
 	}
 }
 
-// update moves the multipliers, and fits the penalty to how hard the last inner solve was.
+// update moves the multipliers, and fits the penalty to how hard the last inner solve was. One
+// that was cut off also earns the next more steps: prices from rough points can cycle for ever.
 func (s *solver) update(steps int) {
 	copy(s.prices, s.next)
 	s.lowest.acceptWeights()
 	switch {
-	case steps <= fewSteps:
+	case steps <= s.patience/4:
 		s.penalty = min(2*s.penalty, 1e9*s.unit)
-	case steps == manySteps:
+	case steps == s.patience:
+		s.patience += s.patience / 5
 		s.penalty = max(s.penalty/2, 1e-9*s.unit)
 	}
 }

@@ -74,9 +74,7 @@ func (o *objective) curvature(dst, z []float64) {
 // unit returns a typical slope, which stands in for the unit of reward.
 func (o *objective) unit() float64 {
 	n := len(o.x)
-	zero, centre, slopes := make([]float64, n), make([]float64, n), make([]float64, n)
-	floats.AddConst(0.5, centre)
-	centre = o.region.repair(centre)
+	zero, centre, slopes := make([]float64, n), o.region.centre(), make([]float64, n)
 	o.grad(slopes, centre)
 	rise := math.Abs(o.value(centre) - o.value(zero))
 	if sum := floats.Norm(slopes, 1) + rise; sum > 0 {
@@ -89,7 +87,7 @@ func (o *objective) unit() float64 {
 func (o *objective) size() int {
 	size := 1 + 8*len(o.x) + len(o.reward.Pairwise)/4 + 2*len(o.reward.Saturation) + 4*len(o.lowest.levels)
 	for _, c := range o.reward.Coverage {
-		size += 4 * len(c.Arms)
+		size += 4 + 4*len(c.Arms)
 	}
 	for _, r := range o.region.rows {
 		size += 4 + len(r.Arms)

@@ -14,6 +14,8 @@ import (
 type polytope struct {
 	floor, span, ceiling []float64
 	rows                 []row
+	// committed says that the goals have been given their lower bounds.
+	committed bool
 }
 
 // row is a cut on z, with costs of unit length.
@@ -113,6 +115,9 @@ func (p *polytope) repair(z []float64) []float64 {
 	return fitted
 }
 
+// centre returns a point that fits every cut, and is off the floors, where rewards are steepest.
+func (p *polytope) centre() []float64 { return p.repair(slices.Repeat([]float64{0.5}, len(p.span))) }
+
 // randomPoint returns a point that fits every cut, and leans on a few arms.
 func (p *polytope) randomPoint(rng *rand.Rand) []float64 {
 	z := make([]float64, len(p.span))
@@ -141,6 +146,7 @@ func (p *polytope) goalProgress() *optimizer.Function {
 
 // commitToGoals makes every goal spend at least what it does at z.
 func (p *polytope) commitToGoals(z []float64) {
+	p.committed = true
 	for i := range p.rows {
 		if r := &p.rows[i]; r.Goal {
 			r.least = min(r.Cost(z), r.Target)
@@ -148,16 +154,14 @@ func (p *polytope) commitToGoals(z []float64) {
 	}
 }
 
-// shortfall is the largest fraction of a goal that z leaves unmet, of what could be met.
+// shortfall is the mean fraction of a goal that z leaves unmet, of what could be met.
 func (p *polytope) shortfall(z []float64) float64 {
-	worst := 0.0
+	sum, goals := 0.0, 0.0
 	for i := range p.rows {
 		if r := &p.rows[i]; r.least > 0 {
-			worst = max(worst, r.worth*(r.least-r.Cost(z)))
+			sum += r.worth * max(r.least-r.Cost(z), 0)
+			goals++
 		}
 	}
-	return worst
+	return sum / max(goals, 1)
 }
-
-// nearGoals says whether z will do as an answer when there is no time to converge.
-func (p *polytope) nearGoals(z []float64) bool { return p.shortfall(z) <= 1e-3 }

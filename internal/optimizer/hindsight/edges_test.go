@@ -1,0 +1,89 @@
+package hindsight_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"example.com/paceline/internal/optimizer"
+	"example.com/paceline/internal/optimizer/hindsight"
+)
+
+func cut(target float64, costs ...float64) optimizer.Cut {
+	return optimizer.Cut{Arms: allArms(len(costs)), Costs: costs, Target: target}
+}
+
+func goal(target float64, costs ...float64) optimizer.Cut {
+	c := cut(target, costs...)
+	c.Goal = true
+	return c
+}
+
+func bounded(r optimizer.Region, floors, ceilings []float64) optimizer.Region {
+	r.Min, r.Max = floors, ceilings
+	return r
+}
+
+func TestEdgesOfTheRegion(t *testing.T) {
+	type shares = []float64
+	ones := shares{1, 1, 1}
+	for name, tc := range map[string]struct {
+		region optimizer.Region
+		want   shares
+	}{
+		"no slots":               {box(3, 0), shares{0, 0, 0}},
+		"spare slots":            {box(3, 9), ones},
+		"zero target":            {box(3, 1, cut(0, 1, 0, 1)), shares{0, 1, 0}},
+		"infinite target":        {box(3, 1, cut(math.Inf(1), 1, 1, 1)), shares{1, 0, 0}},
+		"cut of no arms":         {box(3, 1, cut(0)), shares{1, 0, 0}},
+		"zero ceiling":           {bounded(box(3, 1), shares{0, 0, 0}, shares{0, 1, 1}), shares{0, 1, 0}},
+		"floors above a cut":     {bounded(box(3, 1, cut(0.3, 0, 1, 1)), shares{0.5, 0.2, 0.4}, ones), shares{0.7, 0.1, 0.2}},
+		"floor on a zero target": {bounded(box(3, 1, cut(0, 1)), shares{0.2, 0.2, 0.2}, ones), shares{0, 0.8, 0.2}},
+		"floors above the slots": {bounded(box(3, 1), shares{1, 0.5, 0.5}, ones), shares{0.5, 0.25, 0.25}},
+		"goal before reward":     {box(3, 1, goal(1, 0, 0, 4)), shares{0.75, 0, 0.25}},
+		"goal out of reach":      {box(3, 1.5, goal(9, 0, 0, 4)), shares{0.5, 0, 1}},
+		"infinite goal":          {box(3, 1.5, goal(math.Inf(1), 0, 1, 4)), shares{0, 0.5, 1}},
+		"goal against a cut":     {box(3, 1, goal(1, 0, 0, 1), cut(0.4, 0, 0, 1)), shares{0.6, 0, 0.4}},
+		"goal against a goal":    {box(3, 1, goal(0.8, 0, 1, 0), goal(0.4, 0, 0, 1)), shares{0, 0.6, 0.4}},
+		"goal with no cost":      {box(3, 1, goal(1, 0, 0, 0)), shares{1, 0, 0}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := solve(t, hindsight.Problem{Reward: linear(3, 2, 1), Region: tc.region})
+			assert.InDeltaSlice(t, tc.want, s.X, 1e-4)
+			assert.Equal(t, hindsight.Converged, s.Stop)
+		})
+	}
+}
+
+func TestEdgesOfTheObjective(t *testing.T) {
+	arms, none := allArms(3), &optimizer.Function{}
+	maxMin := func(weight float64, rates ...float64) optimizer.MaxMin {
+		return optimizer.MaxMin{Weight: weight, Arms: arms, Rates: rates}
+	}
+	for name, tc := range map[string]struct {
+		reward      *optimizer.Function
+		regularizer optimizer.Regularizer
+		region      optimizer.Region
+		want        float64
+	}{
+		"no arms":              {none, optimizer.MaxMin{Weight: 1}, box(0, 1), 0},
+		"no reward":            {none, nil, box(3, 1, goal(0.5, 1, 1, 1)), 0},
+		"only losses":          {linear(-1, -2, -3), nil, box(3, 1), 0},
+		"tiny target":          {linear(3e12, 2e12, 1e12), nil, box(3, 1, cut(1e-12, 1, 1, 1)), 3},
+		"max-min alone":        {none, maxMin(6), box(3, 1), 2},
+		"no weight":            {linear(3, 2, 1), maxMin(0), box(3, 1), 3},
+		"overwhelming weight":  {linear(3, 2, 1), maxMin(3e9), box(3, 1), 1e9 + 2},
+		"zero rate":            {linear(3, 2, 1), maxMin(400, 1, 1, 0), box(3, 1), 3},
+		"negative rate":        {linear(3, 2, 1), maxMin(400, -1, 1, 1), box(3, 1), 2},
+		"rates far apart":      {none, maxMin(1e6, 1e-6, 1, 1e6), box(3, 1), 1},
+		"weakest arm shut out": {linear(3, 2, 1), maxMin(400), box(3, 1, cut(0, 0, 0, 1)), 3},
+		"reachable mix":        {none, optimizer.TargetMix{Weight: 5, Arms: arms, Shares: []float64{0.5, 0.3, 0.2}}, box(3, 1), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := solve(t, hindsight.Problem{Reward: tc.reward, Regularizer: tc.regularizer, Region: tc.region})
+			assert.InDelta(t, tc.want, s.Value, 1e-5*max(tc.want, 1))
+			assert.Equal(t, hindsight.Converged, s.Stop)
+		})
+	}
+}

@@ -65,7 +65,7 @@ func jokes(seed int, weight float64, pairwise bool) hindsight.Problem {
 	p := hindsight.Problem{
 		Reward:      linear(uniform(rng, n, 4, 7)...),
 		Regularizer: optimizer.MaxMin{Weight: weight, Arms: allArms(n)},
-		Region:      box(n, 20, optimizer.Cut{Arms: allArms(n), Costs: uniform(rng, n, 0.0025, 0.025), Target: 0.1}),
+		Region:      box(n, 20, optimizer.Cut{Arms: allArms(n), Costs: uniform(rng, n, 0.0025, 0.025), Target: 0.25}),
 	}
 	if pairwise {
 		p.Reward.Pairwise = uniform(rng, optimizer.Pairs(n), -0.03, -0.02)

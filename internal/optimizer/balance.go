@@ -1,0 +1,35 @@
+package optimizer
+
+import "math"
+
+// Balance spreads the max-min regularizer's weight over the arms that are behind, by exponentiated
+// gradient on what each has had so far: w_i is proportional to exp(-rate level_i). A level counts
+// full shares, or rewards in units of a typical share's.
+type Balance struct {
+	Least float64 `cbor:"1,keyasint,omitempty"`
+	Rate  float64 `cbor:"2,keyasint,omitempty"`
+	Total float64 `cbor:"3,keyasint,omitempty"`
+}
+
+// Refresh normalises the weights over these levels. The rate falls as 1/sqrt(least level), so the
+// gap that it leaves between arms vanishes as a share of what they have had.
+func (b *Balance) Refresh(levels []float64) {
+	*b = Balance{Least: math.MaxFloat64}
+	for _, level := range levels {
+		b.Least = min(b.Least, level)
+	}
+	b.Rate = 4 / math.Sqrt(1+max(b.Least, 0))
+	for _, level := range levels {
+		b.Total += b.mass(level)
+	}
+}
+
+func (b *Balance) mass(level float64) float64 {
+	if gap := b.Rate * (b.Least - level); gap > -30 {
+		return math.Exp(min(gap, 30))
+	}
+	return 0
+}
+
+// Weight returns the part of the regularizer's weight that goes to an arm at this level.
+func (b *Balance) Weight(level float64) float64 { return min(b.mass(level)/max(b.Total, 1), 1) }

@@ -1,0 +1,114 @@
+package optimizer
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/paceline/internal/packed"
+)
+
+// dualAscent is the paper's Algorithm 1, Dual Online Non-oblivious Gradient Ascent: projected
+// ascent on F + r - lambda c with steps of 1/sqrt(t), and each budget's lambda in [0, 1/rho].
+// Costs are in units of a round's worst. Unless boosted, it ascends f in place of F.
+type dualAscent struct {
+	X     packed.Floats `cbor:"1,keyasint"`
+	Duals packed.Floats `cbor:"2,keyasint,omitempty"`
+	// Steps counts rewards, and DualSteps the costs of each budget.
+	Steps      int64         `cbor:"3,keyasint,omitempty"`
+	DualSteps  packed.Floats `cbor:"4,keyasint,omitempty"`
+	Projection Projection    `cbor:"5,keyasint"`
+
+	setting         *Setting
+	boosted         bool
+	gradient, probe []float64
+	slopes          [][]float64
+}
+
+func (l *dualAscent) Resize(n int, fresh []int) {
+	renew(n, fresh, &l.X)
+	renew(len(l.setting.Region.Cuts), nil, &l.Duals, &l.DualSteps)
+	l.project()
+}
+
+func (l *dualAscent) Fits() bool {
+	return len(l.X) == len(l.setting.Region.Max) && sameLength(len(l.setting.Region.Cuts), l.Duals, l.DualSteps)
+}
+
+func (l *dualAscent) project() {
+	uncut := l.setting.Region
+	uncut.Cuts = nil
+	l.Projection.Project(l.X, l.X, &uncut)
+}
+
+// Propose draws z with density e^(z-1) / (1 - 1/e), so that (1 - 1/e) grad f(zx) is unbiased for grad F(x).
+func (l *dualAscent) Propose(x []float64, region *Region) []float64 {
+	confine(x, l.X, region)
+	if !l.boosted {
+		return nil
+	}
+	z := math.Log1p(l.setting.Rand.Float64() * (math.E - 1))
+	return floats.ScaleTo(zeroed(&l.probe, len(x)), z, x)
+}
+
+func (l *dualAscent) Update(report *Report) {
+	if report.rewarded() {
+		g := l.rewardGradient(report)
+		l.setting.Regularizer.AddGrad(g, l.X)
+		l.subtractCosts(g, report.Charges)
+		l.Steps++
+		floats.AddScaled(l.X, 1/math.Sqrt(float64(l.Steps)), g)
+		l.project()
+	}
+	for _, charge := range report.Charges {
+		b := charge.Cut
+		if worst := l.setting.Worst[b]; worst > 0 {
+			rho := l.setting.Region.Cuts[b].Target / worst
+			l.DualSteps[b]++
+			l.Duals[b] = clip(l.Duals[b]+(charge.Amount/worst-rho)/math.Sqrt(l.DualSteps[b]), 0, 1/rho)
+		}
+	}
+}
+
+func (l *dualAscent) rewardGradient(report *Report) []float64 {
+	g := zeroed(&l.gradient, len(l.X))
+	switch {
+	case report.Function != nil && l.boosted:
+		report.Function.AddBoostedGrad(g, l.X)
+	case report.Function != nil:
+		report.Function.AddGrad(g, l.X)
+	case l.boosted:
+		floats.ScaleTo(g, boost, report.AtProbe)
+	default:
+		copy(g, report.Gradient)
+	}
+	dropIneligible(g, report.Eligible)
+	return g
+}
+
+// subtractCosts uses this round's cost gradient where it came with the reward, and else the mean.
+func (l *dualAscent) subtractCosts(g []float64, charges []Charge) {
+	l.slopes = append(l.slopes[:0], make([][]float64, len(l.Duals))...)
+	for _, charge := range charges {
+		l.slopes[charge.Cut] = charge.Slopes
+	}
+	for b, cut := range l.setting.Region.Cuts {
+		price := l.Price(b)
+		for k, arm := range cut.Arms {
+			slope := cut.Costs[k]
+			if l.slopes[b] != nil {
+				slope = l.slopes[b][arm]
+			}
+			g[arm] -= price * slope
+		}
+	}
+}
+
+func (l *dualAscent) Iterate() []float64 { return l.X }
+
+func (l *dualAscent) Price(cut int) float64 {
+	if l.setting.Worst[cut] == 0 {
+		return 0
+	}
+	return l.Duals[cut] / l.setting.Worst[cut]
+}

@@ -1,0 +1,101 @@
+package optimizer
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/paceline/internal/packed"
+)
+
+// frankWolfe is the paper's Algorithm 2, Online Stochastic Frank-Wolfe: from zero, T steps of 1/T
+// towards the vertex that a variance-reduced gradient favours. It does not price budgets.
+type frankWolfe struct {
+	X        packed.Floats `cbor:"1,keyasint"`
+	Previous packed.Floats `cbor:"2,keyasint"`
+	// Estimate is d_t = grad f_t(x_t) + (1 - 1/(t+1)) (d_(t-1) - grad f_t(x_(t-1))).
+	Estimate packed.Floats `cbor:"3,keyasint"`
+	Steps    int64         `cbor:"4,keyasint,omitempty"`
+
+	setting            *Setting
+	now, before, probe []float64
+	order              []int
+}
+
+func newFrankWolfe(s *Setting) (Learner, error) {
+	switch s.Regularizer.(type) {
+	case None, Influence:
+	default:
+		return nil, errors.New("the Frank-Wolfe learner takes only the influence regularizer, or none")
+	}
+	if floats.Sum(s.Region.Min) > 0 {
+		return nil, errors.New("the Frank-Wolfe learner starts from zero, so it takes no min_share")
+	}
+	return &frankWolfe{setting: s}, nil
+}
+
+func (l *frankWolfe) Resize(n int, fresh []int) { renew(n, fresh, &l.X, &l.Previous, &l.Estimate) }
+
+func (l *frankWolfe) Fits() bool {
+	return sameLength(len(l.setting.Region.Max), l.X, l.Previous, l.Estimate)
+}
+
+func (l *frankWolfe) Propose(x []float64, region *Region) []float64 {
+	confine(x, l.X, region)
+	// An edit may have lowered the slots, or added rounds after the climb was over.
+	if sum := floats.Sum(x); sum > region.Slots {
+		floats.Scale(region.Slots/sum, x)
+	}
+	confine(zeroed(&l.probe, len(x)), l.Previous, region)
+	return l.probe
+}
+
+func (l *frankWolfe) Update(report *Report) {
+	if !report.rewarded() {
+		return
+	}
+	now, before := zeroed(&l.now, len(l.X)), zeroed(&l.before, len(l.X))
+	if report.Function != nil {
+		report.Function.AddGrad(now, l.X)
+		report.Function.AddGrad(before, l.Previous)
+	} else {
+		copy(now, report.Gradient)
+		copy(before, report.AtProbe)
+	}
+	dropIneligible(now, report.Eligible)
+	dropIneligible(before, report.Eligible)
+	keep := 0.0
+	if l.Steps++; l.Steps > 1 {
+		keep = 1 - 1/float64(l.Steps+1)
+	}
+	for i := range now {
+		l.Estimate[i] = now[i] + keep*(l.Estimate[i]-before[i])
+	}
+	copy(l.Previous, l.X)
+	copy(now, l.Estimate)
+	l.setting.Regularizer.AddGrad(now, l.X)
+	l.climb(now)
+}
+
+// climb adds 1/T of the best vertex: the slots, filled with the steepest arms.
+func (l *frankWolfe) climb(direction []float64) {
+	l.order = l.order[:0]
+	for arm, slope := range direction {
+		if slope > 0 {
+			l.order = append(l.order, arm)
+		}
+	}
+	slices.SortFunc(l.order, func(a, b int) int { return cmp.Or(cmp.Compare(direction[b], direction[a]), a-b) })
+	room := l.setting.Region.Slots
+	for _, arm := range l.order {
+		share := min(l.setting.Region.Max[arm], room)
+		l.X[arm] += share / float64(l.setting.Rounds)
+		room -= share
+	}
+}
+
+func (l *frankWolfe) Iterate() []float64 { return l.X }
+
+func (l *frankWolfe) Price(int) float64 { return 0 }

@@ -1,0 +1,149 @@
+package optimizer
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/paceline/internal/packed"
+)
+
+// History sums what a session of allocations has played and been told. It feeds the regularizer,
+// and the solver of the regret's benchmark. Its parts change at different times and are stored apart.
+type History struct {
+	Plays   Plays
+	Rewards Rewards
+	// Pairwise sums the pairwise terms.
+	Pairwise packed.Floats
+	Terms    Terms
+}
+
+// Plays sums the allocations.
+type Plays struct {
+	Rounds float64       `cbor:"1,keyasint,omitempty"`
+	Shares packed.Floats `cbor:"2,keyasint"`
+	// Credit lifts an arm that joined late to the level of the one furthest behind, so that
+	// fairness does not owe it the past. It is nil until one has.
+	Credit packed.Floats `cbor:"3,keyasint,omitempty"`
+}
+
+// Rewards sums the reported rewards.
+type Rewards struct {
+	// Rounds counts the rounds with a function or gradient, and Tangents the gradients among them.
+	Rounds   float64 `cbor:"1,keyasint,omitempty"`
+	Tangents float64 `cbor:"2,keyasint,omitempty"`
+	// Linear and Offset sum the linear terms and the tangent planes.
+	Linear packed.Floats `cbor:"3,keyasint"`
+	Offset float64       `cbor:"4,keyasint,omitempty"`
+	// ByArm sums what each arm has earned, where that can be told.
+	ByArm packed.Floats `cbor:"5,keyasint"`
+}
+
+// Resize makes room for n arms, and forgets the fresh ones' past.
+func (h *History) Resize(n int, fresh []int) {
+	if before := len(h.Plays.Shares); len(h.Pairwise) > 0 && len(fresh) > 0 {
+		h.Pairwise = resizePairs(h.Pairwise, before, n, fresh)
+	}
+	h.Terms.forget(fresh)
+	renew(n, fresh, &h.Plays.Shares, &h.Rewards.Linear, &h.Rewards.ByArm)
+	if h.Plays.Credit != nil {
+		renew(n, fresh, &h.Plays.Credit)
+	}
+}
+
+func resizePairs(pairs []float64, before, n int, fresh []int) []float64 {
+	if n > MaxPairwiseArms {
+		return nil
+	}
+	kept := make([]int, before)
+	for arm := range kept {
+		if kept[arm] = arm; slices.Contains(fresh, arm) {
+			kept[arm] = -1
+		}
+	}
+	return Function{Pairwise: pairs}.Scatter(kept, n).Pairwise
+}
+
+// Fits says whether sums that were read back suit n arms.
+func (h *History) Fits(n int) bool {
+	return sameLength(n, h.Plays.Shares, h.Rewards.Linear, h.Rewards.ByArm) &&
+		(len(h.Plays.Credit) == 0 || len(h.Plays.Credit) == n) &&
+		(len(h.Pairwise) == 0 || len(h.Pairwise) == Pairs(n)) && h.Terms.fits(n)
+}
+
+// MeanShares writes the mean allocation to dst.
+func (h *History) MeanShares(dst []float64) []float64 {
+	return floats.ScaleTo(dst, 1/max(h.Plays.Rounds, 1), h.Plays.Shares)
+}
+
+// lookahead is how many more rounds at the present allocation count towards an arm's level. It
+// damps the swing between the weights and the shares that they move.
+func (h *History) lookahead() float64 { return math.Sqrt(h.Plays.Rounds) }
+
+// owed returns what fairness is owed on, and the size of one full share of it.
+func (h *History) owed(byReward bool) (had []float64, unit float64) {
+	if !byReward {
+		return h.Plays.Shares, 1
+	}
+	return h.Rewards.ByArm, max(floats.Norm(h.Rewards.ByArm, 1)/max(floats.Sum(h.Plays.Shares), 1e-9), 1e-100)
+}
+
+func (h *History) levels(dst []float64, arms []int, byReward bool, x []float64) []float64 {
+	had, unit := h.owed(byReward)
+	ahead := h.lookahead()
+	for _, arm := range arms {
+		level, coming := had[arm], ahead*x[arm]
+		if byReward {
+			coming *= level / max(h.Plays.Shares[arm], 1e-9)
+		}
+		if len(h.Plays.Credit) > 0 {
+			level += h.Plays.Credit[arm]
+		}
+		dst = append(dst, (level+coming)/unit)
+	}
+	return dst
+}
+
+// Admit lifts the arms that join to the lowest level among those that stay.
+func (h *History) Admit(joining, staying []int, byReward bool) {
+	if len(joining) == 0 || len(staying) == 0 {
+		return
+	}
+	had, _ := h.owed(byReward)
+	h.Plays.Credit.Grow(len(had))
+	least := math.Inf(1)
+	for _, arm := range staying {
+		least = min(least, had[arm]+h.Plays.Credit[arm])
+	}
+	for _, arm := range joining {
+		h.Plays.Credit[arm] = max(h.Plays.Credit[arm], least-had[arm])
+	}
+}
+
+// AddFunction adds a reported reward, earned at x.
+func (h *History) AddFunction(f *Function, x []float64) {
+	floats.Add(h.Rewards.Linear[:len(f.Linear)], f.Linear)
+	if len(f.Pairwise) > 0 {
+		h.Pairwise.Grow(len(f.Pairwise))
+		floats.Add(h.Pairwise, f.Pairwise)
+	}
+	h.Terms.add(f)
+	f.AddByArm(h.Rewards.ByArm, x)
+}
+
+// AddTangent adds the plane that touches a reward at x.
+func (h *History) AddTangent(value float64, gradient, x []float64) {
+	h.Rewards.Tangents++
+	h.Rewards.Offset += value - floats.Dot(gradient, x)
+	floats.Add(h.Rewards.Linear, gradient)
+}
+
+// MeanRound returns a copy of the mean reported reward, and the constant to add to its values.
+func (h *History) MeanRound() (mean *Function, offset float64) {
+	each := 1 / max(h.Rewards.Rounds, 1)
+	mean = h.Terms.scaled(each)
+	mean.Linear = floats.ScaleTo(make([]float64, len(h.Rewards.Linear)), each, h.Rewards.Linear)
+	mean.Pairwise = floats.ScaleTo(make([]float64, len(h.Pairwise)), each, h.Pairwise)
+	return mean, each * h.Rewards.Offset
+}

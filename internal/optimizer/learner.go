@@ -1,0 +1,135 @@
+package optimizer
+
+import (
+	"errors"
+	"math/rand/v2"
+
+	"example.com/paceline/internal/packed"
+)
+
+// Algorithm names a learner.
+type Algorithm uint8
+
+// The learners. The numbers are stored.
+const (
+	Paced Algorithm = iota
+	// DualAscent is the paper's Algorithm 1.
+	DualAscent
+	// FrankWolfe is the paper's Algorithm 2.
+	FrankWolfe
+	// GradientAscent is Algorithm 1 with plain gradients, the paper's baseline.
+	GradientAscent
+)
+
+// Setting is the problem that a learner of allocations faces now. Its owner may change it between
+// calls, and calls Learner.Resize after adding arms.
+type Setting struct {
+	// Region has one cut for each budget, with its mean costs and its target for this round.
+	// An arm that may not be served has Max 0.
+	Region      Region
+	Regularizer Regularizer
+	// SantaClaus says that the regularizer, a MaxMin, is over rewards.
+	SantaClaus bool
+	// Rounds is the horizon, and Worst each cut's greatest cost in a round: the paper's T and unit.
+	Rounds int64
+	Worst  []float64
+	// History is what has been played and earned.
+	History *History
+	Rand    *rand.Rand
+}
+
+// Report is what became of one allocation. It may hold the reward, some costs, or both.
+type Report struct {
+	// Function is f_t, or else Gradient is its gradient at the allocation, or neither is known.
+	Function *Function
+	Gradient []float64
+	// AtProbe is the gradient at the probe, where the decision had one.
+	AtProbe []float64
+	// Eligible marks the arms that the request allowed; nil means all.
+	Eligible []bool
+	Charges  []Charge
+}
+
+func (r *Report) rewarded() bool { return r.Function != nil || r.Gradient != nil }
+
+// Charge is what a round cost one budget.
+type Charge struct {
+	Cut    int
+	Amount float64
+	// Slopes is the cost's dense gradient, or nil where it is not known.
+	Slopes []float64
+}
+
+// Learner chooses fractional allocations. Its exported fields are its whole state.
+type Learner interface {
+	// Propose writes the next allocation to x, within the region for this request: the setting's
+	// own, or a narrower one. It returns where it wants a second gradient, or nil; that slice is
+	// valid until the next call.
+	Propose(x []float64, region *Region) (probe []float64)
+	Update(report *Report)
+	// Iterate is the allocation that it favours now. The caller must not change it.
+	Iterate() []float64
+	// Price is the reward given up for each unit of a budget.
+	Price(cut int) float64
+	// Resize makes room for n arms, and starts the fresh ones anew.
+	Resize(n int, fresh []int)
+	// Fits says whether state that was read back suits the setting.
+	Fits() bool
+}
+
+// NewLearner returns a learner with no arms yet, or says why the setting does not suit it.
+func NewLearner(algorithm Algorithm, s *Setting) (Learner, error) {
+	if algorithm != Paced && s.Rounds == 0 {
+		return nil, errors.New("the paper's learners need a horizon in rounds")
+	}
+	switch algorithm {
+	case Paced:
+		return &paced{setting: s}, nil
+	case DualAscent, GradientAscent:
+		return &dualAscent{setting: s, boosted: algorithm == DualAscent}, nil
+	case FrankWolfe:
+		return newFrankWolfe(s)
+	}
+	return nil, errors.New("unknown algorithm")
+}
+
+// renew grows each vector to n arms, and zeroes the fresh ones.
+func renew(n int, fresh []int, vectors ...*packed.Floats) {
+	for _, v := range vectors {
+		v.Grow(n)
+		for _, arm := range fresh {
+			(*v)[arm] = 0
+		}
+	}
+}
+
+func sameLength(n int, vectors ...packed.Floats) bool {
+	for _, v := range vectors {
+		if len(v) != n {
+			return false
+		}
+	}
+	return true
+}
+
+// zeroed returns the buffer as n zeros.
+func zeroed(buffer *[]float64, n int) []float64 {
+	*buffer = append((*buffer)[:0], make([]float64, n)...)
+	return *buffer
+}
+
+// confine copies an iterate to x, without the arms that this request rules out.
+func confine(x, iterate []float64, region *Region) {
+	for i, share := range iterate {
+		x[i] = min(share, region.Max[i])
+	}
+}
+
+// dropIneligible zeroes the slopes of arms that were not offered: the caller knows nothing of them.
+func dropIneligible(gradient []float64, eligible []bool) {
+	for i, offered := range eligible {
+		if !offered {
+			gradient[i] = 0
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package optimizer
+
+import "math"
+
+// Offer is one candidate for a pick, in units of reward.
+type Offer struct {
+	Arm int
+	// Value is the caller's score or the posterior mean, and Spread the posterior's deviation.
+	Value, Spread float64
+	// Bonus is what the regularizer and the arm's bounds add; Toll is what budgets take.
+	Bonus, Toll float64
+	// Min and Max bound its share.
+	Min, Max float64
+
+	// For Shares: a value above zero, all else that it must clear, and the logit of a gap between them.
+	mean, hurdle, steepness float64
+}
+
+// Net is what the pick is worth after budget prices.
+func (o *Offer) Net() float64 { return o.Value + o.Bonus - o.Toll }
+
+// Bid returns the most that the offer is worth paying in a second-price auction, at a price for
+// each unit of money, and a measure of what that bid can expect to gain: with the market's price
+// spread evenly, wins are proportional to the bid and cost half of it.
+func (o *Offer) Bid(price float64, most int64) (bid int64, gain float64) {
+	worth, bid := o.Net(), most
+	if price > 0 {
+		bid = int64(clip(worth/price, 0, float64(most)))
+	}
+	return bid, float64(bid) * (worth - price*float64(bid)/2)
+}
+
+const (
+	// caution narrows the posterior: Thompson sampling explores more than pays at any finite horizon.
+	caution = 0.75
+	// indifference is the least spread, as a share of the value. Arms closer than this share the
+	// traffic, and spend answers smoothly to price.
+	indifference = 0.015
+	// floorReach is the toll, in typical rewards, past which a budget overrides a floor.
+	floorReach = 100
+)
+
+// Shares writes to x each offer's probability of being shown: the chance, under its posterior, that
+// its value clears its toll and a common bar, which is set so that the shares fill the slots. It is
+// Thompson sampling with the draw integrated out, so propensities are exact. It takes the last bar
+// as a first guess, and returns the new one.
+func Shares(x []float64, offers []Offer, slots, scale, bar float64) float64 {
+	for i := range offers {
+		offers[i].prepare(scale)
+	}
+	below, above := -1.0, math.Inf(1)
+	for range 100 {
+		sum, slope, give := sharesAt(x, offers, bar)
+		excess := sum - slots
+		if excess <= 0 && bar == 0 {
+			return 0
+		}
+		if math.Abs(excess) <= give/20+1e-12 {
+			spread(x, offers, -excess/max(give, 1e-12))
+			return bar
+		}
+		if excess > 0 {
+			below = bar
+		} else {
+			above = bar
+		}
+		next := max(bar+excess/max(slope, 1e-300), 0)
+		if limit := 2*bar + scale; next > limit {
+			next = limit
+		}
+		if next <= below || next >= above {
+			next = (max(below, 0) + above) / 2
+		}
+		bar = next
+	}
+	all := Cut{Target: slots}
+	for i := range x {
+		all.Arms, all.Costs = append(all.Arms, i), append(all.Costs, 1)
+	}
+	all.enforce(x, make([]float64, len(x)))
+	return 0
+}
+
+func (o *Offer) prepare(scale float64) {
+	if o.Toll > floorReach*scale {
+		o.Min = 0
+	}
+	value := max(o.Value, o.Spread, 1e-6*scale)
+	deviation := math.Sqrt(caution*caution*o.Spread*o.Spread + indifference*indifference*value*value)
+	// The logistic curve with slope 1.7 is within 1% of the normal one.
+	o.mean, o.hurdle, o.steepness = value, value-o.Net(), 1.7*math.Sqrt(value)/deviation
+}
+
+// sharesAt returns the sum of the shares at a bar, how fast it falls, and how far it can give.
+// As for counts, the variance is taken in proportion to the threshold: a free slot is always filled.
+func sharesAt(x []float64, offers []Offer, bar float64) (sum, slope, give float64) {
+	for i := range offers {
+		o, share := &offers[i], 1.0
+		if threshold := o.hurdle + bar; threshold > 0 {
+			steepness := o.steepness / math.Sqrt(threshold)
+			if logit := (o.mean - threshold) * steepness; logit < -14 {
+				share = 0
+			} else if logit < 14 {
+				if share = 1 / (1 + math.Exp(-logit)); share > o.Min && share < o.Max {
+					slope += share * (1 - share) * steepness * (1 + o.mean/threshold) / 2
+				}
+			}
+		}
+		x[i] = clip(share, o.Min, o.Max)
+		sum, give = sum+x[i], give+o.give(x[i])
+	}
+	return sum, slope, give
+}
+
+// give is a move, up or down, that keeps a share within its bounds.
+func (o *Offer) give(share float64) float64 { return (share - o.Min) * (o.Max - share) }
+
+func spread(x []float64, offers []Offer, by float64) {
+	for i := range offers {
+		x[i] += clip(by, -1, 1) * offers[i].give(x[i])
+	}
+}

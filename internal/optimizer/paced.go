@@ -1,0 +1,241 @@
+package optimizer
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/paceline/internal/packed"
+)
+
+// paced is projected gradient ascent with a step that is free of units, and with the budgets inside
+// the projection. Once a reward is not concave it also climbs the non-oblivious function, which
+// escapes poor local optima but misses exact ones, and plays whichever track has earned more.
+type paced struct {
+	Plain   track  `cbor:"1,keyasint"`
+	Boosted *track `cbor:"2,keyasint,omitempty"`
+	// Slopes is each arm's mean gradient over the requests that offered it. It is kept once some
+	// request has left arms out.
+	Slopes packed.Floats `cbor:"3,keyasint,omitempty"`
+	Offers packed.Floats `cbor:"4,keyasint,omitempty"`
+
+	setting                       *Setting
+	gradient, pull, point, levels []float64
+	servable                      []int
+}
+
+// track is one iterate.
+type track struct {
+	// X is the projection of Y. Y moves on from X only when a report comes, so that a dip in a
+	// target between reports is not kept.
+	X          packed.Floats `cbor:"1,keyasint"`
+	Y          packed.Floats `cbor:"2,keyasint"`
+	Projection Projection    `cbor:"3,keyasint"`
+	// Squares is the fading sum of |g|^2, and Stride the steps that lie between X and Y.
+	Squares float64 `cbor:"4,keyasint,omitempty"`
+	Stride  float64 `cbor:"5,keyasint,omitempty"`
+	// Projected says that X has caught up with Y.
+	Projected bool    `cbor:"6,keyasint,omitempty"`
+	Earned    float64 `cbor:"7,keyasint,omitempty"`
+	// Prices is the fading mean of each cut's multiplier over the stride.
+	Prices packed.Floats `cbor:"8,keyasint,omitempty"`
+	Steps  float64       `cbor:"9,keyasint,omitempty"`
+}
+
+// Memories, in reports.
+const (
+	stepMemory  = 100_000
+	raceMemory  = 1000
+	slopeMemory = 1000
+	priceMemory = 50
+)
+
+func (l *paced) Resize(n int, fresh []int) {
+	for _, t := range []*track{&l.Plain, l.Boosted} {
+		if t == nil {
+			continue
+		}
+		renew(n, fresh, &t.X, &t.Y)
+		t.Prices.Grow(len(l.setting.Region.Cuts))
+		for _, arm := range fresh {
+			even := l.setting.Region.Slots / float64(n)
+			t.X[arm], t.Y[arm] = min(even, 1), min(even, 1)
+		}
+	}
+	if l.Slopes != nil {
+		renew(n, fresh, &l.Slopes, &l.Offers)
+	}
+}
+
+func (l *paced) Fits() bool {
+	n := len(l.setting.Region.Max)
+	fits := func(t *track) bool {
+		return t == nil || sameLength(n, t.X, t.Y) && len(t.Prices) == len(l.setting.Region.Cuts)
+	}
+	return fits(&l.Plain) && fits(l.Boosted) && (l.Slopes == nil || sameLength(n, l.Slopes, l.Offers))
+}
+
+func (l *paced) leader() *track {
+	if l.Boosted != nil && l.Boosted.Earned > l.Plain.Earned {
+		return l.Boosted
+	}
+	return &l.Plain
+}
+
+func (l *paced) Iterate() []float64 { return l.leader().X }
+
+func (l *paced) Price(cut int) float64 { return l.leader().Prices[cut] }
+
+func (l *paced) Propose(x []float64, region *Region) []float64 {
+	l.Plain.project(&l.setting.Region)
+	if l.Boosted != nil {
+		l.Boosted.project(&l.setting.Region)
+	}
+	if copy(x, l.leader().X); region != &l.setting.Region {
+		l.narrow(x, region)
+	}
+	return nil
+}
+
+// narrow hands the share of the arms that a request leaves out to the next best. At an optimum the
+// gradient is normal to the region, so adding it changes nothing unless arms are missing.
+func (l *paced) narrow(x []float64, region *Region) {
+	if l.Slopes == nil {
+		renew(len(x), nil, &l.Slopes, &l.Offers)
+	}
+	missing := 0.0
+	for i := range x {
+		missing += max(x[i]-region.Max[i], 0)
+	}
+	if steepest := floats.Norm(l.Slopes, math.Inf(1)); steepest > 1e-100 {
+		floats.AddScaled(x, 8*min(missing, 1)/steepest, l.Slopes)
+	}
+	var projection Projection
+	projection.Project(x, x, region)
+}
+
+func (t *track) project(region *Region) {
+	t.Projection.Project(t.X, t.Y, region)
+	if !t.Projected && t.Stride > 0 {
+		for b := range t.Prices {
+			t.Prices[b] += (t.Projection.Cuts[b]/t.Stride - t.Prices[b]) / clip(t.Steps, 1, priceMemory)
+		}
+	}
+	t.Projected = true
+}
+
+func (l *paced) Update(report *Report) {
+	if !report.rewarded() {
+		return
+	}
+	if report.Function != nil && !report.Function.Separable() && l.Boosted == nil {
+		t := l.Plain
+		t.X, t.Y, t.Prices = slices.Clone(t.X), slices.Clone(t.Y), slices.Clone(t.Prices)
+		t.Projection, t.Squares = Projection{}, t.Squares*boost*boost
+		l.Boosted = &t
+	}
+	l.climb(&l.Plain, report)
+	if l.Boosted != nil {
+		l.climb(l.Boosted, report)
+	}
+}
+
+func (l *paced) climb(t *track, report *Report) {
+	g, factor := zeroed(&l.gradient, len(t.X)), 1.0
+	if t == l.Boosted {
+		factor = boost // Or F would give the regularizer 1.58 times its due.
+	}
+	switch f := report.Function; {
+	case f == nil:
+		floats.ScaleTo(g, factor, report.Gradient)
+	case t == l.Boosted:
+		f.AddBoostedGrad(g, l.offZero(t, f))
+	default:
+		f.AddGrad(g, l.offZero(t, f))
+	}
+	pull, worth := l.regularize(t, g, factor)
+	if l.Boosted != nil && report.Function != nil {
+		t.Earned += report.Function.Value(t.X) + worth - t.Earned/raceMemory
+	}
+	floats.AddScaled(g, factor, pull)
+	if l.Slopes != nil {
+		l.fillIn(g, report.Eligible, factor, t == &l.Plain)
+	}
+	t.step(g, l.setting.Region.Max)
+}
+
+// offZero returns where to take the gradient. A saturating reward can be so steep at zero that one
+// gradient there would shrink every later step; the offset vanishes as learning goes on.
+func (l *paced) offZero(t *track, f *Function) []float64 {
+	if len(f.Saturation) == 0 {
+		return t.X
+	}
+	least := floats.Sum(t.X) / float64(len(t.X)) / (4 * math.Sqrt(1+t.Steps))
+	point := zeroed(&l.point, len(t.X))
+	for i, share := range t.X {
+		point[i] = max(share, least)
+	}
+	return point
+}
+
+// regularize returns the regularizer's gradient, and what the track's iterate is worth to it.
+func (l *paced) regularize(t *track, g []float64, factor float64) (pull []float64, worth float64) {
+	s := l.setting
+	pull = zeroed(&l.pull, len(g))
+	fair, isFair := s.Regularizer.(MaxMin)
+	if !isFair {
+		at := []float64(t.X)
+		if l.Slopes != nil {
+			at = s.History.MeanShares(zeroed(&l.point, len(g)))
+		}
+		s.Regularizer.AddGrad(pull, at)
+		return pull, s.Regularizer.Value(t.X)
+	}
+	l.servable = l.servable[:0]
+	for _, arm := range fair.Arms {
+		if s.Region.Max[arm] > 0 {
+			l.servable = append(l.servable, arm)
+		}
+	}
+	l.levels = s.History.levels(l.levels[:0], l.servable, s.SantaClaus, l.leader().X)
+	var balance Balance
+	balance.Refresh(l.levels)
+	for k, arm := range l.servable {
+		if pull[arm] = fair.Weight * balance.Weight(l.levels[k]); s.SantaClaus {
+			pull[arm] *= g[arm] / factor
+		}
+	}
+	return pull, floats.Dot(pull, t.X)
+}
+
+// fillIn gives each arm that was not offered its mean slope, so that absence is no mark against it.
+func (l *paced) fillIn(g []float64, eligible []bool, factor float64, learn bool) {
+	for i := range g {
+		if i < len(eligible) && !eligible[i] {
+			g[i] = factor * l.Slopes[i]
+		} else if learn {
+			l.Offers[i] = min(l.Offers[i]+1, slopeMemory)
+			l.Slopes[i] += (g[i] - l.Slopes[i]) / l.Offers[i]
+		}
+	}
+}
+
+// step moves by eta = sqrt(max(sum x, 1) / sum of |g|^2), which no choice of units can change.
+func (t *track) step(g, ceilings []float64) {
+	if t.Projected {
+		copy(t.Y, t.X)
+		t.Stride, t.Projected = 0, false
+	}
+	for i, ceiling := range ceilings {
+		if ceiling == 0 {
+			g[i] = 0
+		}
+	}
+	t.Steps++
+	if t.Squares += floats.Dot(g, g) - t.Squares/stepMemory; t.Squares > 1e-200 {
+		eta := math.Sqrt(max(floats.Sum(t.X), 1) / t.Squares)
+		floats.AddScaled(t.Y, eta, g)
+		t.Stride += eta
+	}
+}

@@ -1,0 +1,178 @@
+package optimizer
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/paceline/internal/packed"
+)
+
+// Projection finds the nearest point of a region by ascent on the dual, one constraint at a time:
+// x = clip(y - Slot - sum_b Cuts[b] costs_b). It starts from its last multipliers, so that a few
+// passes over the arms are enough, with no sort and no allocation.
+type Projection struct {
+	Slot float64       `cbor:"1,keyasint,omitempty"`
+	Cuts packed.Floats `cbor:"2,keyasint,omitempty"`
+
+	shifted []float64
+	all     Cut
+}
+
+const (
+	maxSweeps = 40
+	tolerance = 1e-9
+	// maxGoalShift bounds how far a goal that cannot be met may push an arm.
+	maxGoalShift = 100
+)
+
+// Project writes to x the point of the region nearest to y. The result is feasible even where the
+// sweeps have not converged.
+func (p *Projection) Project(x, y []float64, region *Region) {
+	p.prepare(y, region)
+	for range maxSweeps {
+		moved := false
+		for b := range region.Cuts {
+			moved = p.balance(&p.Cuts[b], &region.Cuts[b], region) || moved
+		}
+		if !p.balance(&p.Slot, &p.all, region) && (!moved || len(region.Cuts) == 1) || len(region.Cuts) == 0 {
+			break
+		}
+	}
+	for i, z := range p.shifted {
+		x[i] = clip(z, region.Min[i], region.Max[i])
+	}
+	p.all.enforce(x, region.Min)
+	for b := range region.Cuts {
+		region.Cuts[b].enforce(x, region.Min)
+	}
+}
+
+func (p *Projection) prepare(y []float64, region *Region) {
+	for i := len(p.all.Arms); i < len(y); i++ {
+		p.all.Arms, p.all.Costs = append(p.all.Arms, i), append(p.all.Costs, 1)
+	}
+	p.all.Target = region.Slots
+	p.Cuts.Grow(len(region.Cuts))
+	p.shifted = append(p.shifted[:0], y...)
+	floats.AddConst(-p.Slot, p.shifted)
+	for b := range region.Cuts {
+		p.shift(&region.Cuts[b], p.Cuts[b])
+	}
+}
+
+func (p *Projection) shift(cut *Cut, by float64) {
+	if by == 0 {
+		return
+	}
+	for k, arm := range cut.Arms {
+		p.shifted[arm] -= by * cut.Costs[k]
+	}
+}
+
+// balance sets one multiplier so that its cut just holds, and says whether that moved it. The cost
+// is piecewise linear in the multiplier, so Newton's method ends on the root; a bracket guards it.
+func (p *Projection) balance(multiplier *float64, cut *Cut, region *Region) bool {
+	least := -*multiplier
+	if cut.Goal && len(cut.Costs) > 0 {
+		least -= maxGoalShift / max(floats.Max(cut.Costs), 1e-9)
+	}
+	step, below, above := max(least, 0), math.Inf(-1), math.Inf(1)
+	for range 60 {
+		cost, slope := p.costAt(step, cut, region)
+		excess := cost - cut.Target
+		if excess < 0 && step <= least || math.Abs(excess) <= tolerance*cost {
+			break
+		}
+		if excess > 0 {
+			below = step
+		} else {
+			above = step
+		}
+		next := step + excess/slope
+		if slope == 0 {
+			next = p.nextKink(step, excess > 0, cut, region)
+		}
+		if next = max(next, least); math.IsInf(next, 1) {
+			break // The floors alone cost too much.
+		}
+		if next <= below || next >= above {
+			next = (max(below, least) + above) / 2
+		}
+		if next == step || math.IsInf(next, 1) {
+			break
+		}
+		step = next
+	}
+	p.shift(cut, step)
+	*multiplier += step
+	return step != 0
+}
+
+// costAt returns the cut's cost after a further step of its multiplier, and how fast it falls there.
+func (p *Projection) costAt(step float64, cut *Cut, region *Region) (cost, slope float64) {
+	for k, arm := range cut.Arms {
+		c := cut.Costs[k]
+		switch z := p.shifted[arm] - step*c; {
+		case z <= region.Min[arm]:
+			cost += c * region.Min[arm]
+		case z >= region.Max[arm]:
+			cost += c * region.Max[arm]
+		default:
+			cost += c * z
+			slope += c * c
+		}
+	}
+	return cost, slope
+}
+
+// nextKink returns the nearest step, up or down, at which some arm has just left its bound.
+func (p *Projection) nextKink(step float64, up bool, cut *Cut, region *Region) float64 {
+	higher, lower := math.Inf(1), math.Inf(-1)
+	for k, arm := range cut.Arms {
+		c, lo, hi := cut.Costs[k], region.Min[arm], region.Max[arm]
+		if c == 0 || lo == hi {
+			continue
+		}
+		if z, inset := p.shifted[arm]-step*c, (hi-lo)*1e-10; z >= hi {
+			higher = min(higher, step+(z-hi+inset)/c)
+		} else {
+			lower = max(lower, step+(z-lo-inset)/c)
+		}
+	}
+	if up {
+		return higher
+	}
+	return lower
+}
+
+// enforce shrinks x until the cut holds: towards the floors, and below them if they cost too much.
+func (c *Cut) enforce(x, floors []float64) {
+	cost := c.Cost(x)
+	if cost <= c.Target {
+		return
+	}
+	base := 0.0
+	for k, arm := range c.Arms {
+		base += c.Costs[k] * min(x[arm], floors[arm])
+	}
+	for k, arm := range c.Arms {
+		switch floor := min(x[arm], floors[arm]); {
+		case c.Costs[k] == 0:
+		case base >= cost || base > c.Target:
+			x[arm] = floor * c.Target / base
+		default:
+			x[arm] = floor + (x[arm]-floor)*(c.Target-base)/(cost-base)
+		}
+	}
+}
+
+func clip(v, lo, hi float64) float64 {
+	if v < lo {
+		return lo
+	}
+	if v > hi {
+		return hi
+	}
+	return v
+}

@@ -1,0 +1,188 @@
+package pacing
+
+import "math"
+
+// Horizon measures the traffic over which a session's budgets are spread. A position on it is a
+// count of rounds, or an instant. Traffic is in rounds, or in average hours.
+type Horizon struct {
+	Calendar
+	// Today is the local date at the last Move.
+	Today int32
+
+	byRounds bool
+	learning bool
+	shape    *Shape
+	// offset is the zone's at the last Move. Using it for later dates too shifts the forecast by an
+	// hour across a clock change, but keeps it monotone and constant in time to evaluate.
+	offset           int64
+	position         int64
+	dayStart, dayEnd int64
+}
+
+// OverRounds returns a horizon whose positions count rounds.
+func OverRounds(c Calendar) *Horizon { return &Horizon{Calendar: c, byRounds: true} }
+
+// OverTime returns a horizon that follows hourly weights or, with none, what is learnt.
+func OverTime(c Calendar, weights []float64, learnt *Forecast) *Horizon {
+	if len(weights) > 0 {
+		return &Horizon{Calendar: c, shape: NewShape(weights)}
+	}
+	return &Horizon{Calendar: c, shape: learnt.shape(), learning: true}
+}
+
+// Move sets the present: the time, and the rounds so far. The time never goes back.
+func (h *Horizon) Move(now, rounds int64) {
+	if h.position = now; h.byRounds {
+		h.position = rounds
+	}
+	h.offset = h.Calendar.offset(now)
+	if now >= h.dayEnd {
+		h.Today = h.Day(now)
+		h.dayStart, h.dayEnd = h.Midnight(h.Today), h.Midnight(h.Today+1)
+	}
+}
+
+// Position is the present on the horizon.
+func (h *Horizon) Position() int64 { return h.position }
+
+// Arrive counts a request towards the learnt shape, and says whether the forecast changed.
+func (h *Horizon) Arrive(f *Forecast, a *Arrivals) bool {
+	if !h.learning || !f.arrive(a, h.position+h.offset) {
+		return false
+	}
+	h.shape = f.shape()
+	return true
+}
+
+func (h *Horizon) between(from, to int64) float64 {
+	switch {
+	case to <= from:
+		return 0
+	case h.byRounds:
+		return float64(to - from)
+	}
+	return h.shape.between(from+h.offset, to+h.offset)
+}
+
+// toCome is the traffic to count on until the end of a period. Its last two hours (a twelfth of a
+// shorter one) count half, so that spend tapers off and a quiet evening leaves little undelivered.
+func (h *Horizon) toCome(start, end int64) float64 {
+	if h.byRounds {
+		// The present round has been counted, but is still to be decided.
+		return max(h.between(h.position, end)+1, 1)
+	}
+	from, tail := max(h.position, start), min(2*hour, (end-start)/12)
+	return max(h.between(from, end)-h.between(max(from, end-tail), end)/2, 1e-12)
+}
+
+// Budget is what pacing needs to know of one.
+type Budget struct {
+	// Start and End are positions. End may be Never where Total is not set.
+	Start, End int64
+	// Total and Daily are the limits, infinite where not set.
+	Total, Daily float64
+	// Used and UsedToday count open holds at their expected cost.
+	Used, UsedToday float64
+}
+
+// Pace is how fast a budget should be spent now.
+type Pace struct {
+	// Left is what remains to be spent in the period that binds: today, or all the budget's dates.
+	Left float64
+	// Rate is the spend for each unit of traffic.
+	Rate float64
+	// From is the start of that period.
+	From int64
+}
+
+// Pace spreads what is left over the traffic to come, so that falling behind causes no burst.
+func (h *Horizon) Pace(b Budget) Pace {
+	left := max(b.Total-b.Used, 0)
+	if math.IsInf(b.Daily, 1) {
+		return Pace{Left: left, Rate: left / h.toCome(b.Start, b.End), From: b.Start}
+	}
+	from, until := max(b.Start, h.dayStart), min(b.End, h.dayEnd)
+	today, goal := h.toCome(from, until), max(b.Daily-b.UsedToday, 0)
+	if !math.IsInf(b.Total, 1) {
+		even := left * min(today/h.toCome(b.Start, b.End), 1)
+		goal = min(goal, max(even, left-h.laterDays(b)*b.Daily))
+	}
+	return Pace{Left: goal, Rate: goal / today, From: from}
+}
+
+func (h *Horizon) laterDays(b Budget) float64 { return float64(max(h.Day(b.End-1)-h.Today, 0)) }
+
+// Since returns the traffic from an earlier position until now, within the pace's period.
+func (h *Horizon) Since(p Pace, position int64) float64 {
+	return h.between(max(position, p.From), h.position)
+}
+
+// Anchor is where a budget's plan was last drawn up: at its creation, an edit or a resumption.
+type Anchor struct {
+	Position int64   `cbor:"1,keyasint,omitempty"`
+	Used     float64 `cbor:"2,keyasint,omitempty"`
+}
+
+// Planned returns what an even plan from the anchor would have spent by now. With only a daily
+// limit, earlier days count at what they spent.
+func (h *Horizon) Planned(b Budget, anchor Anchor) float64 {
+	passed := func(from, to int64) float64 {
+		if h.position >= to {
+			return 1
+		}
+		return h.between(from, h.position) / max(h.between(from, to), 1e-12)
+	}
+	from := max(anchor.Position, b.Start)
+	planned := math.Inf(1)
+	if !math.IsInf(b.Total, 1) {
+		planned = anchor.Used + max(b.Total-anchor.Used, 0)*passed(from, b.End)
+	}
+	if !math.IsInf(b.Daily, 1) {
+		today := b.Daily * passed(max(b.Start, h.dayStart), min(b.End, h.dayEnd))
+		if b.End <= h.dayStart {
+			today = 0
+		}
+		planned = min(planned, b.Used-b.UsedToday+today)
+	}
+	return planned
+}
+
+// Undelivered returns how much of a goal will be missed if only a share of its pace is met.
+func (h *Horizon) Undelivered(b Budget, filled float64) float64 {
+	if math.IsInf(b.Total, 1) {
+		return max(b.Daily-b.UsedToday, 0) * (1 - filled)
+	}
+	left := max(b.Total-b.Used, 0)
+	reachable := left
+	if h.position >= b.End {
+		reachable = 0
+	} else if !math.IsInf(b.Daily, 1) {
+		reachable = min(left, max(b.Daily-b.UsedToday, 0)+h.laterDays(b)*b.Daily)
+	}
+	return left - reachable*filled
+}
+
+// Cadence learns how much traffic passes between the requests that draw on a budget, which turns
+// its pace into a target for one request.
+type Cadence struct {
+	Last     int64   `cbor:"1,keyasint,omitempty"`
+	Gap      float64 `cbor:"2,keyasint,omitempty"`
+	Requests float64 `cbor:"3,keyasint,omitempty"`
+}
+
+// cadenceMemory is short, so that a spike in traffic costs only a few requests' worth.
+const cadenceMemory = 32
+
+// Target counts a request, and returns what it should spend.
+func (h *Horizon) Target(p Pace, c *Cadence, start int64) float64 {
+	gap := h.between(max(c.Last, start), h.position)
+	if c.Last = h.position; c.Requests == 0 && !h.byRounds {
+		// The first request says nothing of the cadence: it gets a minute's worth.
+		c.Requests = 0.01
+		c.Gap = 1.0 / 60
+	} else {
+		c.Requests = min(c.Requests+1, cadenceMemory)
+		c.Gap += (gap - c.Gap) / c.Requests
+	}
+	return min(p.Rate*c.Gap, p.Left)
+}

@@ -36,7 +36,7 @@ func BenchmarkCommit(b *testing.B) {
 // BenchmarkCrashAndOpen is one cycle of a simulation.
 func BenchmarkCrashAndOpen(b *testing.B) {
 	disk := vfs.NewCrashableMem()
-	for n := 0; b.Loop(); n++ {
+	for b.Loop() {
 		s, err := Open(testDir, tiny(disk))
 		require.NoError(b, err)
 		require.NoError(b, s.Delete(b.Context(), "a", mustCreate(b, s, "a", "k", filler)))

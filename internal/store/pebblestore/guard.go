@@ -103,12 +103,14 @@ func (g *guardedFS) Rename(from, to string) error {
 	return g.write(func() error { return g.FS.Rename(from, to) })
 }
 
+// Remove syncs the folder, which Pebble does not: crashes in quick succession would otherwise bring
+// back every obsolete file, and each start would be slower than the last.
 func (g *guardedFS) Remove(name string) error {
 	return g.write(func() error {
-		if err := g.FS.Remove(name); !errors.Is(err, fs.ErrNotExist) {
+		if err := g.FS.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		return nil
+		return folder{g.FS, g.PathDir(name)}.sync()
 	})
 }
 

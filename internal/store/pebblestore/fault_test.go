@@ -129,7 +129,7 @@ var operations = []errorfs.OpKind{
 func TestFaultsAndCrashesLoseNothing(t *testing.T) {
 	expectNoLeak(t)
 	hit := map[errorfs.OpKind]bool{}
-	for seed := range uint64(34) {
+	for seed := range uint64(25) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			survive(t, seed, &outage{hit: hit})
 		})

@@ -1,7 +1,10 @@
 // Package fault names every way in which a request is refused.
 package fault
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Reason is a stable name for a kind of refusal. docs/errors.md says what to do about each.
 type Reason string
@@ -54,4 +57,26 @@ func Invalid(field, format string, args ...any) *Error {
 // TooMany refuses a field that holds more than its limit allows.
 func TooMany(field string, got, limit int) *Error {
 	return New(LimitExceeded, field, "has %d, and the limit is %d", got, limit)
+}
+
+// Within puts a refusal about an element of a list under the list's path. Other errors, and nil,
+// pass through. Paths are built only on failure, so checking a good request allocates nothing.
+func Within(list string, index int, err error) error {
+	refusal, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+	path := fmt.Sprintf("%s[%d]", list, index)
+	if refusal.Field != "" {
+		path += "." + refusal.Field
+	}
+	return &Error{Reason: refusal.Reason, Field: path, Message: refusal.Message}
+}
+
+// ReasonOf returns an error's reason, or "" if it is no refusal.
+func ReasonOf(err error) Reason {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Reason
+	}
+	return ""
 }

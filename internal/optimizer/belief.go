@@ -66,9 +66,14 @@ func (p *Pool) kept(b *Belief) float64 {
 	return 1 / (1 + x*(1+x*(0.5+x/6)))
 }
 
+// prior is the exposure of one event.
+func (p *Pool) prior() float64 {
+	scale := p.Scale()
+	return p.Exposure / max(p.Outcomes, 1) * max(p.Squares/p.Exposure/(scale*scale), 1)
+}
+
 func (p *Pool) moments(exposure, sum, squares float64) (mean, variance, total float64) {
-	scale, second := p.Scale(), p.Squares/p.Exposure
-	prior := p.Exposure / max(p.Outcomes, 1) * max(second/(scale*scale), 1)
+	scale, prior := p.Scale(), p.prior()
 	total = exposure + prior
 	scatter := max(squares-sum*sum/max(exposure, 1e-12), 0) * p.Exposure / max(p.Outcomes, 1)
 	return (sum + prior*p.Sum/p.Exposure) / total, (scatter + prior*prior*scale*scale) / total, total

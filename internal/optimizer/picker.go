@@ -27,6 +27,8 @@ type Record struct {
 	// Recent is the fading count of its picks, as of round RecentAt.
 	Recent   float64 `cbor:"12,keyasint,omitempty"`
 	RecentAt int64   `cbor:"13,keyasint,omitempty"`
+	// Usual is the share at which its evidence was gathered, for allocations.
+	Usual float64 `cbor:"14,keyasint,omitempty"`
 }
 
 // shareMemory is how many rounds RecentShare looks back.
@@ -52,7 +54,8 @@ type Market struct {
 	BalanceUnit float64 `cbor:"5,keyasint,omitempty"`
 	BalanceDue  int64   `cbor:"6,keyasint,omitempty"`
 	// Bar is the last one from Shares.
-	Bar float64 `cbor:"7,keyasint,omitempty"`
+	Bar      float64  `cbor:"7,keyasint,omitempty"`
+	Response Response `cbor:"8,keyasint,omitzero"`
 }
 
 // Picker values whole arms. Its work for a request follows the candidates, and only the records in
@@ -89,7 +92,7 @@ const (
 func (p *Picker) Configure(r Regularizer, santaClaus, scored bool) {
 	p.regularizer, p.santaClaus, p.scored, p.groups = r, santaClaus, scored, nil
 	influence, ok := r.(Influence)
-	if !ok {
+	if !ok || len(p.Records) == 0 {
 		return
 	}
 	p.groups, p.hazards = make([][]membership, len(p.Records)), make([]float64, len(influence.Groups))

@@ -1,0 +1,39 @@
+package rpc
+
+import (
+	"bufio"
+	"bytes"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/store"
+	"example.com/paceline/internal/store/backup"
+)
+
+// Admin implements AdminService.
+type Admin struct {
+	pb.UnimplementedAdminServiceServer
+	Store store.Store
+}
+
+const backupChunk = 256 << 10
+
+// Backup implements the API.
+func (a *Admin) Backup(_ *pb.BackupRequest, stream grpc.ServerStreamingServer[pb.BackupResponse]) error {
+	out := bufio.NewWriterSize(backupStream{stream}, backupChunk)
+	if err := backup.Write(stream.Context(), out, a.Store); err != nil {
+		return status.Errorf(codes.Unavailable, "the backup failed: %v", err)
+	}
+	return out.Flush()
+}
+
+type backupStream struct {
+	grpc.ServerStreamingServer[pb.BackupResponse]
+}
+
+func (s backupStream) Write(data []byte) (int, error) {
+	return len(data), s.Send(&pb.BackupResponse{Data: bytes.Clone(data)})
+}

@@ -1,0 +1,110 @@
+package rpc
+
+import (
+	"slices"
+	"strings"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/optimizer"
+	"example.com/paceline/internal/session"
+)
+
+func requestFromProto(req *pb.DecideRequest) (*session.Request, error) {
+	at, err := instantFromProto("time", req.GetTime())
+	arms := req.GetCandidates().GetArms()
+	request := &session.Request{ID: req.GetRequestId(), Restricted: req.GetCandidates() != nil, Candidates: make([]session.Candidate, len(arms)), Time: at}
+	for i, c := range arms {
+		request.Candidates[i] = session.Candidate{Arm: c.GetArmId(), Score: c.GetScore(), Scored: c.Score != nil, MaxCost: amountsFromProto(c.GetMaxCost())}
+	}
+	return request, err
+}
+
+var emptyReasons = map[session.EmptyReason]pb.EmptyReason{
+	session.NoCandidates:     pb.EmptyReason_EMPTY_REASON_NO_CANDIDATES,
+	session.Paused:           pb.EmptyReason_EMPTY_REASON_PAUSED,
+	session.Ended:            pb.EmptyReason_EMPTY_REASON_ENDED,
+	session.NotStarted:       pb.EmptyReason_EMPTY_REASON_NOT_STARTED,
+	session.BudgetExhausted:  pb.EmptyReason_EMPTY_REASON_BUDGET_EXHAUSTED,
+	session.BudgetHeld:       pb.EmptyReason_EMPTY_REASON_BUDGET_HELD,
+	session.HeldBackByPacing: pb.EmptyReason_EMPTY_REASON_PACING,
+}
+
+func answerToProto(a *session.Answer) *pb.DecideResponse {
+	if a == nil {
+		return nil
+	}
+	reply := &pb.DecideResponse{
+		DecisionId: a.ID, Round: a.Round, Revision: a.Revision, Allocation: a.Allocation, Probe: a.Probe,
+		Held: amountsToProto(a.Held), EmptyReason: emptyReasons[a.Empty], UnknownArmIds: a.UnknownArms,
+	}
+	for _, pick := range a.Picks {
+		reply.Picks = append(reply.Picks, &pb.Pick{ArmId: pick.Arm, Propensity: pick.Propensity, Bid: pick.Bid})
+	}
+	return reply
+}
+
+func reportFromProto(req *pb.FeedbackRequest) (report *session.Report, err error) {
+	report = &session.Report{DecisionID: req.GetDecisionId(), ID: req.GetReportId(), Unused: req.GetUnused(), More: req.GetMore()}
+	if report.Time, err = instantFromProto("time", req.GetTime()); err != nil {
+		return nil, err
+	}
+	if g := req.GetGradient(); g != nil {
+		report.Gradient = &session.Gradient{Value: g.GetValue(), AtAllocation: g.GetAtAllocation(), AtProbe: g.GetAtProbe()}
+	}
+	for resource, cost := range req.GetCosts() {
+		report.Costs = append(report.Costs, session.Cost{Amount: session.Amount{Resource: resource, Amount: cost.GetAmount()}, Gradient: cost.GetGradient()})
+	}
+	slices.SortFunc(report.Costs, func(a, b session.Cost) int { return strings.Compare(a.Resource, b.Resource) })
+	report.Outcomes = make([]session.Outcome, len(req.GetOutcomes()))
+	for i, o := range req.GetOutcomes() {
+		report.Outcomes[i] = session.Outcome{Arm: o.GetArmId(), Reward: o.GetReward(), Costs: amountsFromProto(o.GetCost()), Unused: o.GetUnused(), Lost: o.GetLost()}
+	}
+	report.Function, err = functionFromProto(req.GetFunction())
+	return report, err
+}
+
+func functionFromProto(f *pb.Function) (*optimizer.Function, error) {
+	if f == nil {
+		return nil, nil
+	}
+	function := &optimizer.Function{Linear: f.GetLinear(), Pairwise: f.GetPairwise()}
+	for _, c := range f.GetCoverage() {
+		arms := make([]int, len(c.GetArms()))
+		for k, arm := range c.GetArms() {
+			arms[k] = int(arm)
+		}
+		function.Coverage = append(function.Coverage, optimizer.Coverage{Weight: c.GetWeight(), Arms: arms, Probabilities: c.GetProbabilities()})
+	}
+	scales, rates := f.GetSaturation().GetScale(), f.GetSaturation().GetRate()
+	if len(scales) != len(rates) {
+		return nil, fault.Invalid("function.saturation.rate", "has %d values, but scale has %d", len(rates), len(scales))
+	}
+	for arm, scale := range scales {
+		function.Saturation = append(function.Saturation, optimizer.Saturation{Arm: arm, Scale: scale, Rate: rates[arm]})
+	}
+	return function, nil
+}
+
+var bases = map[session.Basis]pb.RegretBasis{
+	session.Hindsight:  pb.RegretBasis_REGRET_BASIS_HINDSIGHT,
+	session.Linearized: pb.RegretBasis_REGRET_BASIS_LINEARIZED,
+	session.Estimated:  pb.RegretBasis_REGRET_BASIS_ESTIMATED,
+}
+
+func statusToProto(s *session.Status) *pb.Status {
+	status := &pb.Status{Rounds: s.Rounds, Reports: s.Reports, OpenDecisions: s.OpenDecisions, Reward: s.Reward, Objective: s.Objective}
+	if r := s.Regret; r.Basis != 0 {
+		status.Regret = &pb.Regret{Value: r.Value, Benchmark: r.Benchmark, Basis: bases[r.Basis]}
+	}
+	for _, b := range s.Budgets {
+		status.Budgets = append(status.Budgets, &pb.BudgetStatus{
+			Id: b.ID, Spent: b.Spent, Held: b.Held, Assumed: b.Assumed, Remaining: b.Remaining, Overrun: b.Overrun,
+			SpentToday: b.SpentToday, Planned: b.Planned, Price: b.Price, Shortfall: b.Shortfall, Unheld: b.Unheld,
+		})
+	}
+	for _, a := range s.Arms {
+		status.Arms = append(status.Arms, &pb.ArmStatus{Id: a.ID, Share: a.Share, MeanShare: a.MeanShare, Reward: a.Reward})
+	}
+	return status
+}

@@ -1,0 +1,232 @@
+package rpc
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/ledger"
+	"example.com/paceline/internal/optimizer"
+	"example.com/paceline/internal/session"
+)
+
+// Each table lists an API enum's values in the order of the session's own.
+var (
+	actions    = []pb.Action{pb.Action_ACTION_ALLOCATION, pb.Action_ACTION_SLATE, pb.Action_ACTION_RANKING, pb.Action_ACTION_BID}
+	pacings    = []pb.Pacing{pb.Pacing_PACING_EVEN, pb.Pacing_PACING_ASAP, pb.Pacing_PACING_GOAL}
+	silences   = []pb.OnSilence{pb.OnSilence_ON_SILENCE_UNSPECIFIED, pb.OnSilence_ON_SILENCE_ASSUME_SPENT, pb.OnSilence_ON_SILENCE_RELEASE}
+	algorithms = []pb.Algorithm{
+		pb.Algorithm_ALGORITHM_PACED, pb.Algorithm_ALGORITHM_DUAL_ASCENT, pb.Algorithm_ALGORITHM_FRANK_WOLFE, pb.Algorithm_ALGORITHM_GRADIENT_ASCENT,
+	}
+)
+
+// converter keeps the first error of a series of conversions.
+type converter struct{ err error }
+
+func (c *converter) fail(err error) { c.err = cmp.Or(c.err, err) }
+
+// enum returns a value's place in its table. Unspecified is the first.
+func enum[E ~int32](c *converter, field string, table []E, value E) int {
+	place := slices.Index(table, value)
+	if place < 0 && value != 0 {
+		c.fail(fault.Invalid(field, "%d is not a known value", value))
+	}
+	return max(place, 0)
+}
+
+func (c *converter) duration(field string, d *durationpb.Duration) time.Duration {
+	if d != nil && !d.IsValid() {
+		c.fail(fault.Invalid(field, "is not a valid duration"))
+	}
+	return d.AsDuration()
+}
+
+func (c *converter) instant(field string, t *timestamppb.Timestamp) int64 {
+	at, err := instantFromProto(field, t)
+	c.fail(err)
+	return at
+}
+
+func instantFromProto(field string, t *timestamppb.Timestamp) (int64, error) {
+	if t == nil {
+		return 0, nil
+	}
+	if at := t.AsTime(); t.IsValid() && !at.Before(session.EarliestTime) && at.Before(session.LatestTime) {
+		return at.UnixNano(), nil
+	}
+	return 0, fault.Invalid(field, "must be a time from %s to %s", session.EarliestTime.Format(time.DateOnly), session.LatestTime.Format(time.DateOnly))
+}
+
+func instantToProto(at int64) *timestamppb.Timestamp {
+	if at == 0 {
+		return nil
+	}
+	return timestamppb.New(time.Unix(0, at))
+}
+
+func amountsFromProto(byResource map[string]int64) []session.Amount {
+	if len(byResource) == 0 {
+		return nil
+	}
+	amounts := make([]session.Amount, 0, len(byResource))
+	for resource, amount := range byResource {
+		amounts = append(amounts, session.Amount{Resource: resource, Amount: amount})
+	}
+	slices.SortFunc(amounts, func(a, b session.Amount) int { return strings.Compare(a.Resource, b.Resource) })
+	return amounts
+}
+
+func amountsToProto(amounts []session.Amount) map[string]int64 {
+	if len(amounts) == 0 {
+		return nil
+	}
+	byResource := make(map[string]int64, len(amounts))
+	for _, a := range amounts {
+		byResource[a.Resource] = a.Amount
+	}
+	return byResource
+}
+
+// coverAllByDefault gives a new budget that names no arms all of them.
+func coverAllByDefault(b *pb.Budget) { b.AllArms = b.GetAllArms() || len(b.GetArmIds()) == 0 }
+
+func specFromProto(s *pb.Session) (session.Spec, error) {
+	c := &converter{}
+	spec := session.Spec{
+		ID: s.GetId(), Slots: int(s.GetSlots()), Rounds: s.GetRounds(), Regularizer: regularizerFromProto(s.GetRegularizer()),
+		Paused: s.GetPaused(), ReplayClock: s.GetReplayClock(), Seed: s.GetSeed(), Revision: s.GetRevision(),
+		Action:         session.Action(enum(c, "session.action", actions, s.GetAction())),
+		Algorithm:      optimizer.Algorithm(enum(c, "session.algorithm", algorithms, s.GetAlgorithm())),
+		OnSilence:      session.OnSilence(enum(c, "session.on_silence", silences, s.GetOnSilence())),
+		HoldTimeout:    c.duration("session.hold_timeout", s.GetHoldTimeout()),
+		FeedbackWindow: c.duration("session.feedback_window", s.GetFeedbackWindow()),
+		RewardWait:     c.duration("session.reward_wait", s.GetRewardWait()),
+	}
+	if _, given := s.GetHorizon().(*pb.Session_Rounds); given && spec.Rounds == 0 {
+		c.fail(fault.Invalid("session.rounds", "must be at least 1"))
+	}
+	if f := s.GetFlight(); f != nil {
+		spec.Flight = &session.Flight{
+			Start: c.instant("session.flight.start", f.GetStart()), End: c.instant("session.flight.end", f.GetEnd()),
+			TimeZone: f.GetTimeZone(), TrafficShape: f.GetTrafficShape(),
+		}
+	}
+	spec.Arms = make([]session.Arm, len(s.GetArms()))
+	for i, a := range s.GetArms() {
+		spec.Arms[i] = session.Arm{ID: a.GetId(), MaxCost: amountsFromProto(a.GetMaxCost()), MinShare: a.GetMinShare(), MaxShare: valueOr(a.MaxShare, 1), Paused: a.GetPaused()}
+	}
+	for i, b := range s.GetBudgets() {
+		budget, err := budgetFromProto(b)
+		spec.Budgets = append(spec.Budgets, budget)
+		c.fail(fault.Within("session.budgets", i, err))
+	}
+	return spec, c.err
+}
+
+func valueOr[T any](optional *T, otherwise T) T {
+	if optional == nil {
+		return otherwise
+	}
+	return *optional
+}
+
+func budgetFromProto(b *pb.Budget) (session.Budget, error) {
+	c := &converter{}
+	budget := session.Budget{
+		ID: b.GetId(), Resource: b.GetResource(), Arms: b.GetArmIds(), AllArms: b.GetAllArms(),
+		Limits:    ledger.Limits{Total: valueOr(b.Limit, ledger.Unlimited), Daily: valueOr(b.DailyLimit, ledger.Unlimited), Overdraft: b.GetOverdraft()},
+		Pacing:    session.Pacing(enum(c, "pacing", pacings, b.GetPacing())),
+		OnSilence: session.OnSilence(enum(c, "on_silence", silences, b.GetOnSilence())),
+		Start:     c.instant("start", b.GetStart()), End: c.instant("end", b.GetEnd()),
+	}
+	if b.Limit == nil && b.DailyLimit == nil {
+		c.fail(fault.Invalid("limit", "is required, unless there is a daily_limit"))
+	}
+	return budget, c.err
+}
+
+func regularizerFromProto(r *pb.Regularizer) session.Regularizer {
+	regularizer := session.Regularizer{Weight: r.GetWeight()}
+	switch kind := r.GetKind().(type) {
+	case *pb.Regularizer_MaxMin_:
+		regularizer.Kind = session.MaxMin
+	case *pb.Regularizer_SantaClaus_:
+		regularizer.Kind = session.SantaClaus
+	case *pb.Regularizer_TargetMix_:
+		regularizer.Kind, regularizer.Shares = session.TargetMix, kind.TargetMix.GetShares()
+	case *pb.Regularizer_Influence_:
+		regularizer.Kind = session.Influence
+		for _, group := range kind.Influence.GetGroups() {
+			regularizer.Groups = append(regularizer.Groups, group.GetReach())
+		}
+	}
+	return regularizer
+}
+
+// specToProto shares the spec's slices and maps, which must not be changed through the message.
+func specToProto(spec *session.Spec) *pb.Session {
+	s := &pb.Session{
+		Id: spec.ID, Slots: int32(spec.Slots), Action: actions[spec.Action], Algorithm: algorithms[spec.Algorithm],
+		OnSilence: silences[spec.OnSilence], Regularizer: regularizerToProto(&spec.Regularizer),
+		HoldTimeout: durationpb.New(spec.HoldTimeout), FeedbackWindow: durationpb.New(spec.FeedbackWindow), RewardWait: durationpb.New(spec.RewardWait),
+		Paused: spec.Paused, ReplayClock: spec.ReplayClock, Seed: spec.Seed, Revision: spec.Revision,
+	}
+	if f := spec.Flight; f != nil {
+		s.Horizon = &pb.Session_Flight{Flight: &pb.Flight{Start: instantToProto(f.Start), End: instantToProto(f.End), TimeZone: f.TimeZone, TrafficShape: f.TrafficShape}}
+	} else if spec.Rounds > 0 {
+		s.Horizon = &pb.Session_Rounds{Rounds: spec.Rounds}
+	}
+	for _, a := range spec.Arms {
+		arm := &pb.Arm{Id: a.ID, MaxCost: amountsToProto(a.MaxCost), MinShare: a.MinShare, Paused: a.Paused}
+		if a.MaxShare != 1 {
+			arm.MaxShare = proto.Float64(a.MaxShare)
+		}
+		s.Arms = append(s.Arms, arm)
+	}
+	for i := range spec.Budgets {
+		s.Budgets = append(s.Budgets, budgetToProto(&spec.Budgets[i]))
+	}
+	return s
+}
+
+func budgetToProto(b *session.Budget) *pb.Budget {
+	budget := &pb.Budget{
+		Id: b.ID, Resource: b.Resource, ArmIds: b.Arms, AllArms: b.AllArms, Overdraft: b.Limits.Overdraft,
+		Pacing: pacings[b.Pacing], OnSilence: silences[b.OnSilence], Start: instantToProto(b.Start), End: instantToProto(b.End),
+	}
+	if b.Limits.Daily != ledger.Unlimited {
+		budget.DailyLimit = proto.Int64(b.Limits.Daily)
+	}
+	if b.Limits.Total != ledger.Unlimited || budget.DailyLimit == nil {
+		budget.Limit = proto.Int64(b.Limits.Total)
+	}
+	return budget
+}
+
+func regularizerToProto(r *session.Regularizer) *pb.Regularizer {
+	regularizer := &pb.Regularizer{Weight: r.Weight}
+	switch r.Kind {
+	case session.MaxMin:
+		regularizer.Kind = &pb.Regularizer_MaxMin_{MaxMin: &pb.Regularizer_MaxMin{}}
+	case session.SantaClaus:
+		regularizer.Kind = &pb.Regularizer_SantaClaus_{SantaClaus: &pb.Regularizer_SantaClaus{}}
+	case session.TargetMix:
+		regularizer.Kind = &pb.Regularizer_TargetMix_{TargetMix: &pb.Regularizer_TargetMix{Shares: r.Shares}}
+	case session.Influence:
+		influence := &pb.Regularizer_Influence{}
+		for _, reach := range r.Groups {
+			influence.Groups = append(influence.Groups, &pb.Regularizer_Group{Reach: reach})
+		}
+		regularizer.Kind = &pb.Regularizer_Influence_{Influence: influence}
+	default:
+		return nil
+	}
+	return regularizer
+}

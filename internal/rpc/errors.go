@@ -1,0 +1,83 @@
+package rpc
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/fault"
+)
+
+// Domain is the domain of every ErrorInfo.
+const Domain = "paceline"
+
+var codeOf = map[fault.Reason]codes.Code{
+	fault.InvalidField:       codes.InvalidArgument,
+	fault.LimitExceeded:      codes.InvalidArgument,
+	fault.AmountOverflow:     codes.OutOfRange,
+	fault.SessionNotFound:    codes.NotFound,
+	fault.BudgetNotFound:     codes.NotFound,
+	fault.DecisionNotFound:   codes.NotFound,
+	fault.SessionExists:      codes.AlreadyExists,
+	fault.ReportConflict:     codes.AlreadyExists,
+	fault.AdjustmentConflict: codes.AlreadyExists,
+	fault.WindowClosed:       codes.FailedPrecondition,
+	fault.HoldsOpen:          codes.FailedPrecondition,
+	fault.StaleRevision:      codes.Aborted,
+	fault.CapacityReached:    codes.ResourceExhausted,
+	fault.Overloaded:         codes.ResourceExhausted,
+	fault.StoreUnavailable:   codes.Unavailable,
+	fault.StoreDamaged:       codes.DataLoss,
+}
+
+// statusOf is the one place where an error gets its code and its reason.
+func statusOf(err error) *status.Status {
+	refusal, ok := errors.AsType[*fault.Error](err)
+	if !ok {
+		if known, ok := status.FromError(err); ok {
+			return known
+		}
+		return status.FromContextError(err)
+	}
+	info := &errdetails.ErrorInfo{Domain: Domain, Reason: string(refusal.Reason)}
+	if refusal.Field != "" {
+		info.Metadata = map[string]string{"field": refusal.Field}
+	}
+	detailed, _ := status.New(codeOf[refusal.Reason], refusal.Error()).WithDetails(info) // It fails only for OK.
+	return detailed
+}
+
+func errorToProto(err error) *pb.Error {
+	s := statusOf(err)
+	return &pb.Error{Code: int32(s.Code()), Reason: string(fault.ReasonOf(err)), Message: s.Message()}
+}
+
+// Statuses turns the errors of the handlers within it into statuses.
+func Statuses(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+	reply, err := handler(ctx, req)
+	if err != nil {
+		return nil, statusOf(err).Err()
+	}
+	return reply, nil
+}
+
+// Shed refuses calls at once while limit of them are running, so that no queue grows without end.
+func Shed(limit int) grpc.UnaryServerInterceptor {
+	var running atomic.Int64
+	return func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+		if _, ours := info.Server.(*Service); !ours {
+			return handler(ctx, req) // A busy server is still a healthy one.
+		}
+		defer running.Add(-1)
+		if running.Add(1) > int64(limit) {
+			return nil, fault.New(fault.Overloaded, "", "the server is running its limit of %d calls: retry later", limit)
+		}
+		return handler(ctx, req)
+	}
+}

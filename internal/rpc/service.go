@@ -1,0 +1,158 @@
+// Package rpc serves the gRPC API: it turns messages into the session package's types, and its
+// refusals into status codes.
+package rpc
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/session"
+)
+
+// The limits on messages. docs/limits.md lists them for users.
+const (
+	MaxMessageBytes = 16 << 20
+	MaxBatchCalls   = 4096
+	defaultPageSize = 100
+	maxPageSize     = 1000
+	// maxReplyBytes ends a page or a batch early, so that it stays under the 4 MiB that clients accept by default.
+	maxReplyBytes = 3 << 20
+)
+
+// Service implements DecisionService. Its errors become statuses in the Statuses interceptor.
+type Service struct {
+	pb.UnimplementedDecisionServiceServer
+	Sessions *session.Manager
+}
+
+// CreateSession implements the API.
+func (s *Service) CreateSession(_ context.Context, req *pb.CreateSessionRequest) (*pb.CreateSessionResponse, error) {
+	if req.GetSession() == nil {
+		return nil, fault.Invalid("session", "is required")
+	}
+	for _, budget := range req.GetSession().GetBudgets() {
+		coverAllByDefault(budget)
+	}
+	spec, err := specFromProto(req.GetSession())
+	if err == nil {
+		spec, err = s.Sessions.Create(spec)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &pb.CreateSessionResponse{Session: specToProto(&spec)}, nil
+}
+
+// GetSession implements the API.
+func (s *Service) GetSession(ctx context.Context, req *pb.GetSessionRequest) (*pb.GetSessionResponse, error) {
+	spec, status, err := s.Sessions.Get(ctx, req.GetSessionId(), req.GetRefreshRegret())
+	if err != nil {
+		return nil, err
+	}
+	return &pb.GetSessionResponse{Session: specToProto(&spec), Status: statusToProto(&status)}, nil
+}
+
+func pageSize(asked int32) (int, error) {
+	if asked < 0 {
+		return 0, fault.Invalid("page_size", "must not be negative")
+	}
+	return min(cmp.Or(int(asked), defaultPageSize), maxPageSize), nil
+}
+
+// ListSessions implements the API.
+func (s *Service) ListSessions(ctx context.Context, req *pb.ListSessionsRequest) (*pb.ListSessionsResponse, error) {
+	size, err := pageSize(req.GetPageSize())
+	if err != nil {
+		return nil, err
+	}
+	after, err := base64.RawURLEncoding.DecodeString(req.GetPageToken())
+	if err != nil || len(after) > 0 && session.CheckID("", string(after)) != nil {
+		return nil, fault.Invalid("page_token", "is not one that this listing returned")
+	}
+	ids, err := s.Sessions.List(ctx, string(after), size+1)
+	if err != nil {
+		return nil, err
+	}
+	page, bytes := &pb.ListSessionsResponse{}, 0
+	for i, id := range ids {
+		var spec session.Spec
+		err := s.Sessions.Do(ctx, id, func(s *session.Session, _ int64) error { spec = s.Spec(); return nil })
+		if fault.ReasonOf(err) == fault.SessionNotFound {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		message := specToProto(&spec)
+		if bytes += proto.Size(message); i == size || len(page.Sessions) > 0 && bytes > maxReplyBytes {
+			page.NextPageToken = base64.RawURLEncoding.EncodeToString([]byte(ids[i-1]))
+			return page, nil
+		}
+		page.Sessions = append(page.Sessions, message)
+	}
+	if len(ids) > size {
+		page.NextPageToken = base64.RawURLEncoding.EncodeToString([]byte(ids[size]))
+	}
+	return page, nil
+}
+
+// UpdateSession implements the API.
+func (s *Service) UpdateSession(ctx context.Context, req *pb.UpdateSessionRequest) (*pb.UpdateSessionResponse, error) {
+	if err := session.CheckID("session.id", req.GetSession().GetId()); err != nil {
+		return nil, err
+	}
+	var spec session.Spec
+	err := s.Sessions.Do(ctx, req.GetSession().GetId(), func(s *session.Session, now int64) (err error) {
+		spec = s.Spec()
+		message := specToProto(&spec)
+		if err := edit(message, req); err != nil {
+			return err
+		}
+		if spec, err = specFromProto(message); err != nil {
+			return err
+		}
+		err = s.Update(spec, now)
+		spec = s.Spec()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &pb.UpdateSessionResponse{Session: specToProto(&spec)}, nil
+}
+
+// DeleteSession implements the API.
+func (s *Service) DeleteSession(ctx context.Context, req *pb.DeleteSessionRequest) (*pb.DeleteSessionResponse, error) {
+	return &pb.DeleteSessionResponse{}, s.Sessions.Delete(ctx, req.GetSessionId(), req.GetForce())
+}
+
+// ListSpend implements the API.
+func (s *Service) ListSpend(ctx context.Context, req *pb.ListSpendRequest) (*pb.ListSpendResponse, error) {
+	size, err := pageSize(req.GetPageSize())
+	if err != nil {
+		return nil, err
+	}
+	rows, token, err := s.Sessions.ListSpend(ctx, req.GetSessionId(), req.GetBudgetId(), req.GetPageToken(), size)
+	page := &pb.ListSpendResponse{NextPageToken: token}
+	for _, row := range rows {
+		page.Rows = append(page.Rows, &pb.Spend{BudgetId: row.Budget, ArmId: row.Arm, Day: row.Day, Spent: row.Spent, Assumed: row.Assumed, Final: row.Final})
+	}
+	return page, err
+}
+
+// AdjustSpend implements the API.
+func (s *Service) AdjustSpend(ctx context.Context, req *pb.AdjustSpendRequest) (*pb.AdjustSpendResponse, error) {
+	adjustment := session.Adjustment{
+		ID: req.GetAdjustmentId(), Budget: req.GetBudgetId(), Day: req.GetDay(),
+		Spent: req.GetSpent(), Assumed: req.GetAssumed(), Reason: req.GetReason(),
+	}
+	reply := &pb.AdjustSpendResponse{}
+	return reply, s.Sessions.Do(ctx, req.GetSessionId(), func(s *session.Session, now int64) (err error) {
+		reply.Duplicate, err = s.Adjust(adjustment, now)
+		return err
+	})
+}

@@ -1,0 +1,141 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+)
+
+// sweepInterval is how late an idle session's holds may be in timing out. Any call on the session
+// sees them timed out exactly.
+const sweepInterval = time.Second
+
+// solveShare is the inverse of the part of one core that background regret solves may take.
+const solveShare = 20
+
+// Sweep lets time pass for idle sessions, until the context ends.
+func (m *Manager) Sweep(ctx context.Context) {
+	for pause(ctx, sweepInterval) {
+		now := m.now()
+		for _, e := range m.all() {
+			if e.due.Load() <= now && ctx.Err() == nil {
+				m.Start(e.id, (*Session).Tick)
+			}
+		}
+	}
+}
+
+// SolveRegrets keeps the regret of changing sessions up to date, until the context ends.
+func (m *Manager) SolveRegrets(ctx context.Context) {
+	for pause(ctx, sweepInterval) {
+		for _, e := range m.all() {
+			e.mu.Lock()
+			stale := e.session != nil && e.session.version() != e.solved
+			e.mu.Unlock()
+			if !stale {
+				continue
+			}
+			began := time.Now()
+			_ = m.solveRegret(ctx, e.id) // It fails only if the session has gone or cannot be read.
+			if !pause(ctx, time.Since(began)*(solveShare-1)) {
+				return
+			}
+		}
+	}
+}
+
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+func (m *Manager) all() []*entry {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return slices.AppendSeq(make([]*entry, 0, len(m.entries)), maps.Values(m.entries))
+}
+
+// version changes whenever the regret may.
+type version struct{ rounds, reports, revision int64 }
+
+func (s *Session) version() version {
+	if s.header.Rounds == 0 {
+		return version{}
+	}
+	return version{s.header.Rounds, s.header.Reports, s.config.Spec.Revision}
+}
+
+// solveRegret copies the problem under the session's lock, and solves it outside.
+func (m *Manager) solveRegret(ctx context.Context, id string) error {
+	select {
+	case m.solving <- struct{}{}:
+		defer func() { <-m.solving }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	var (
+		benchmark *Benchmark
+		owner     *entry
+		at        version
+	)
+	err := m.start(id, func(e *entry) error {
+		benchmark, owner, at = e.session.Benchmark(), e, e.session.version()
+		return nil
+	}).Wait(ctx)
+	if err != nil {
+		return err
+	}
+	regret, err := benchmark.Solve(ctx)
+	if err == nil {
+		owner.mu.Lock()
+		owner.regret, owner.solved = regret, at
+		owner.mu.Unlock()
+	}
+	return err
+}
+
+// Count returns how many sessions there are.
+func (m *Manager) Count() int {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return len(m.entries)
+}
+
+// Statuses yields the status of each session in memory, those with the most rounds first. It
+// solves nothing.
+func (m *Manager) Statuses() iter.Seq2[string, Status] {
+	return func(yield func(string, Status) bool) {
+		type ranked struct {
+			*entry
+			weight int64
+		}
+		var entries []ranked
+		for _, e := range m.all() {
+			entries = append(entries, ranked{e, e.rounds.Load()})
+		}
+		slices.SortFunc(entries, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.id, b.id)) })
+		for _, e := range entries {
+			if status, ok := e.status(); ok && !yield(e.id, status) {
+				return
+			}
+		}
+	}
+}
+
+func (e *entry) status() (status Status, ok bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.session == nil {
+		return status, false
+	}
+	status = e.session.Status()
+	status.Regret = e.regret
+	return status, true
+}

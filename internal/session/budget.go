@@ -1,0 +1,156 @@
+package session
+
+import (
+	"math"
+
+	"example.com/paceline/internal/ledger"
+	"example.com/paceline/internal/optimizer"
+	"example.com/paceline/internal/pacing"
+)
+
+// budget is a budget's place in the layout, with its state.
+type budget struct {
+	budgetState
+	// spec is nil while the budget is removed.
+	spec           *Budget
+	slot, resource int
+	arms           []int
+	start, end     int64
+	// running says that neither the session nor all of its arms are paused.
+	running bool
+	quote   quote
+}
+
+type budgetState struct {
+	Account ledger.Account `cbor:"1,keyasint"`
+	Anchor  pacing.Anchor  `cbor:"2,keyasint,omitzero"`
+	// For picks: the price, the position and use at which it last moved, and what holds come to.
+	Price optimizer.Price `cbor:"3,keyasint,omitzero"`
+	Moved pacing.Anchor   `cbor:"4,keyasint,omitzero"`
+	Usage optimizer.Usage `cbor:"5,keyasint,omitzero"`
+	// For allocations: how often requests come, and the part of its targets that recent ones missed.
+	Cadence pacing.Cadence `cbor:"6,keyasint,omitzero"`
+	Missed  float64        `cbor:"7,keyasint,omitempty"`
+}
+
+func (b *budget) samePlan(old *budget) bool {
+	return old.spec != nil && b.spec.Limits == old.spec.Limits && b.spec.Pacing == old.spec.Pacing &&
+		b.start == old.start && b.end == old.end && b.running == old.running
+}
+
+func (b *budget) paced() bool {
+	limits := b.spec.Limits
+	return b.spec.Pacing != ASAP && (limits.Total != ledger.Unlimited || limits.Daily != ledger.Unlimited)
+}
+
+func (s *Session) today() ledger.Day { return ledger.Day(s.horizon.Today) }
+
+// edit returns a budget, to be changed.
+func (s *Session) edit(slot int) *budget {
+	s.changes.budgets.Mark(slot)
+	return &s.budgets[slot]
+}
+
+// outOfDates says why a budget's dates rule out its arms now.
+func (s *Session) outOfDates(b *budget) EmptyReason {
+	switch {
+	case s.config.Spec.Rounds > 0:
+		return 0
+	case s.header.Clock < b.start:
+		return NotStarted
+	case s.header.Clock >= b.end:
+		return Ended
+	}
+	return 0
+}
+
+// cannotHold says why a budget has no room for an amount.
+func (s *Session) cannotHold(b *budget, amount int64) EmptyReason {
+	if b.Account.RoomWithoutHolds(b.spec.Limits, s.today()) < amount {
+		return BudgetExhausted
+	}
+	return BudgetHeld
+}
+
+// servable says whether an arm could be served now if no holds were open.
+func (s *Session) servable(slot int) bool { return s.barred(slot, s.arms[slot].worst) == 0 }
+
+// barred says why an arm with these worst costs cannot be served, whatever becomes of the holds.
+func (s *Session) barred(slot int, worst []int64) EmptyReason {
+	a := &s.arms[slot]
+	if !a.active() {
+		return Paused
+	}
+	for _, number := range a.budgets {
+		b := &s.budgets[number]
+		if reason := s.outOfDates(b); reason != 0 {
+			return reason
+		}
+		if b.Account.RoomWithoutHolds(b.spec.Limits, s.today()) < s.leastHold(b.resource, worst[b.resource]) {
+			return BudgetExhausted
+		}
+	}
+	return 0
+}
+
+// leastHold is the smallest hold with which an arm can be served: a share or a bid can shrink.
+func (s *Session) leastHold(resource int, worst int64) int64 {
+	if action := s.config.Spec.Action; action == Allocation || action == Bid && resource != s.impressions {
+		return min(worst, 1)
+	}
+	return worst
+}
+
+// expected returns the part of a budget's holds that is likely to be spent.
+func (s *Session) expected(b *budget) float64 {
+	return b.Usage.Ratio(s.costs[b.resource].Holds.Ratio(1, b.Price.Worst), b.Price.Worst)
+}
+
+// plan describes a budget to pacing.
+func (s *Session) plan(b *budget) pacing.Budget {
+	limit := func(amount int64) float64 {
+		if amount == ledger.Unlimited {
+			return math.Inf(1)
+		}
+		return float64(amount)
+	}
+	total, today, expected := b.Account.Total, b.Account.On(s.today()), s.expected(b)
+	return pacing.Budget{
+		Start: b.start, End: b.end, Total: limit(b.spec.Limits.Total), Daily: limit(b.spec.Limits.Daily),
+		Used:      float64(total.Booked()) + expected*float64(total.Held),
+		UsedToday: float64(today.Booked()) + expected*float64(today.Held),
+	}
+}
+
+// drift returns what has happened to a paced budget since its price last moved, and its use now.
+func (s *Session) drift(b *budget) (drift optimizer.Drift, used float64) {
+	plan := s.plan(b)
+	pace := s.horizon.Pace(plan)
+	return optimizer.Drift{
+		Spent: plan.Used - b.Moved.Used, Planned: pace.Rate * s.horizon.Since(pace, b.Moved.Position),
+		Left: pace.Left, NewPeriod: b.Moved.Position < pace.From, Goal: b.spec.Pacing == Goal,
+	}, plan.Used
+}
+
+// priceNow returns a budget's price for picks, without storing it.
+func (s *Session) priceNow(b *budget) optimizer.Price {
+	if !b.running || !b.paced() || s.outOfDates(b) != 0 || s.config.Spec.Action == Allocation {
+		return b.Price
+	}
+	drift, _ := s.drift(b)
+	return b.Price.After(drift, float64(s.arms[b.arms[0]].worst[b.resource]))
+}
+
+// movePrice brings a budget's price up to date under the plan that is about to end.
+func (s *Session) movePrice(b *budget) {
+	if b.spec != nil {
+		b.Price = s.priceNow(b)
+	}
+}
+
+// replan spreads what is left of a budget from now on. Time spent paused is not made up in a burst.
+func (s *Session) replan(b *budget) {
+	b = s.edit(b.slot)
+	b.Anchor = pacing.Anchor{Position: s.horizon.Position(), Used: s.plan(b).Used}
+	b.Moved, b.Cadence.Last, b.Price.Rush = b.Anchor, b.Anchor.Position, 0
+}

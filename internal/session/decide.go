@@ -1,0 +1,256 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/ledger"
+	"example.com/paceline/internal/optimizer"
+	"example.com/paceline/internal/packed"
+)
+
+// Request asks for a decision.
+type Request struct {
+	ID string
+	// Restricted says that only the Candidates are eligible.
+	Restricted bool
+	Candidates []Candidate
+	Time       int64
+}
+
+// Candidate is an arm that a request allows.
+type Candidate struct {
+	Arm     string
+	Score   float64
+	Scored  bool
+	MaxCost []Amount
+}
+
+// Answer is a decision, or the reason why there is none. It is stored for retries.
+type Answer struct {
+	ID          string        `cbor:"1,keyasint"`
+	Round       int64         `cbor:"2,keyasint"`
+	Revision    int64         `cbor:"3,keyasint"`
+	Allocation  packed.Floats `cbor:"4,keyasint,omitempty"`
+	Picks       []Pick        `cbor:"5,keyasint,omitempty"`
+	Probe       packed.Floats `cbor:"6,keyasint,omitempty"`
+	Held        []Amount      `cbor:"7,keyasint,omitempty"`
+	UnknownArms []string      `cbor:"8,keyasint,omitempty"`
+	Empty       EmptyReason   `cbor:"-"`
+}
+
+// Pick is one arm to show.
+type Pick struct {
+	Arm        string  `cbor:"1,keyasint"`
+	Propensity float64 `cbor:"2,keyasint"`
+	Bid        int64   `cbor:"3,keyasint,omitempty"`
+}
+
+// EmptyReason is why nothing was decided. Where arms were passed over for different reasons, the
+// answer gives the highest: that of the arm that came nearest to being served.
+type EmptyReason uint8
+
+// The reasons. Zero is none.
+const (
+	NoCandidates EmptyReason = iota + 1
+	Paused
+	Ended
+	NotStarted
+	BudgetExhausted
+	BudgetHeld
+	HeldBackByPacing
+)
+
+// request is the Request at hand, with names resolved. Its buffers are reused.
+type request struct {
+	candidates []candidate
+	restricted bool
+	// repriced says that some candidate has its own max_cost.
+	repriced bool
+	marks    optimizer.Marks
+	// parts finds a report's arms in its decision.
+	parts []int32
+}
+
+type candidate struct {
+	slot  int
+	score float64
+	// worst is max_cost, by resource.
+	worst []int64
+}
+
+// Decide makes a decision and holds the most that it can cost.
+func (s *Session) Decide(r *Request, now int64) (*Answer, error) {
+	now, err := s.timeOf(r.Time, now)
+	if err = cmp.Or(err, s.checkRequest(r)); err != nil {
+		return nil, err
+	}
+	if earlier, err := s.earlierAnswer(r.ID, now); earlier != nil || err != nil {
+		return earlier, err
+	}
+	answer := &Answer{Revision: s.config.Spec.Revision}
+	if answer.UnknownArms, err = s.resolve(r); err != nil {
+		return nil, err
+	}
+	if s.open.bytes >= MaxOpenBytes && s.open.queue[0].due > now {
+		return nil, fault.New(fault.CapacityReached, "", "the session has %d open decisions, which is all that fit: report on them sooner, or shorten hold_timeout", s.open.Len())
+	}
+	if err := s.advance(now); err != nil {
+		return nil, err
+	}
+	d := &decision{number: s.header.Decisions, Time: now, Day: s.today(), HoldUntil: now + int64(s.config.Spec.HoldTimeout)}
+	if answer.Empty = s.beginRound(); answer.Empty == 0 {
+		answer.Empty = s.policy.decide(d, answer)
+	}
+	if answer.Round = s.header.Rounds; answer.Empty == 0 {
+		s.record(d, answer)
+		s.rememberAnswer(r.ID, answer, d.HoldUntil)
+	} else if s.config.Spec.Action == Allocation {
+		answer.Allocation = make([]float64, len(s.order))
+	}
+	return answer, nil
+}
+
+func (s *Session) checkRequest(r *Request) error {
+	switch spec := &s.config.Spec; {
+	case spec.ReplayClock && r.Time == 0:
+		return fault.Invalid("time", "is required with replay_clock")
+	case spec.Action.scored() && !r.Restricted:
+		return fault.Invalid("candidates", "are required, with scores, for ranking and bidding")
+	case len(r.Candidates) > MaxArms:
+		return fault.TooMany("candidates.arms", len(r.Candidates), MaxArms)
+	}
+	return checkOptionalID("request_id", r.ID)
+}
+
+// resolve fills in s.request, and returns the candidates that the session does not know.
+func (s *Session) resolve(r *Request) (unknown []string, err error) {
+	q := &s.request
+	defer q.marks.Drain()
+	q.candidates, q.restricted, q.repriced = q.candidates[:0], r.Restricted, false
+	for i := 0; !r.Restricted && i < len(s.order); i++ {
+		q.candidates = append(q.candidates, candidate{slot: s.order[i], worst: s.arms[s.order[i]].worst})
+	}
+	for i := range r.Candidates {
+		c := &r.Candidates[i]
+		if slot, known := s.armSlots[c.Arm]; known && s.arms[slot].spec != nil {
+			err = s.resolveCandidate(c, slot)
+		} else {
+			unknown, err = append(unknown, c.Arm), CheckID("arm_id", c.Arm)
+		}
+		if err != nil {
+			return nil, fault.Within("candidates.arms", i, err)
+		}
+	}
+	return unknown, nil
+}
+
+func (s *Session) resolveCandidate(c *Candidate, slot int) error {
+	q, a, action := &s.request, &s.arms[slot], s.config.Spec.Action
+	switch {
+	case !q.marks.Mark(slot):
+		return fault.Invalid("arm_id", "%q is given twice", c.Arm)
+	case action.scored() && !c.Scored:
+		return fault.Invalid("score", "is required for ranking and bidding")
+	case !action.scored() && c.Scored:
+		return fault.Invalid("score", "is only for ranking and bidding")
+	}
+	worst := a.worst
+	if len(c.MaxCost) > 0 {
+		worst, q.repriced = slices.Clone(worst), true
+	}
+	for _, cost := range c.MaxCost {
+		resource, err := s.resourceOf("max_cost", cost)
+		if err != nil {
+			return err
+		}
+		if bidsIn := a.spec.MaxCost; action == Bid && cost.Resource != bidsIn[0].Resource {
+			return fault.Invalid("max_cost", "names %q, but the arm bids in %q", cost.Resource, bidsIn[0].Resource)
+		}
+		worst[resource] = cost.Amount
+	}
+	q.candidates = append(q.candidates, candidate{slot, c.Score, worst})
+	return anySize.check("score", c.Score)
+}
+
+// resourceOf checks an amount, and returns its resource's number.
+func (s *Session) resourceOf(field string, a Amount) (int, error) {
+	if err := s.config.Spec.Action.checkResource(field, a.Resource); err != nil {
+		return 0, err
+	}
+	resource := slices.Index(s.config.Resources, a.Resource)
+	if resource < 0 {
+		return 0, fault.Invalid(field, "%.80q is not one of the session's resources, which are %q", a.Resource, s.config.Resources)
+	}
+	return resource, checkAmount(field, a)
+}
+
+// beginRound counts the call as a round, or says why the session is not serving.
+func (s *Session) beginRound() EmptyReason {
+	spec, h := &s.config.Spec, &s.header
+	if spec.ReplayClock {
+		s.changes.mark(headerRow)
+	}
+	switch flight := spec.flight(); {
+	case spec.Paused:
+		return Paused
+	case h.Clock < flight.Start:
+		return NotStarted
+	case flight.End != 0 && h.Clock >= flight.End, spec.Rounds > 0 && h.Rounds >= spec.Rounds:
+		return Ended
+	}
+	h.Rounds++
+	s.horizon.Move(h.Clock, h.Rounds)
+	if s.changes.mark(headerRow); s.horizon.Arrive(s.forecast, &h.Arrivals) {
+		s.changes.mark(forecastRow)
+	}
+	return 0
+}
+
+// claim ties a decision's arms to their budgets, and holds amount(part, resource) for each.
+func (s *Session) claim(d *decision, amount func(part, resource int) int64) {
+	marks := &s.request.marks
+	defer marks.Drain()
+	for part, slot := range d.Arms {
+		for _, number := range s.arms[slot].budgets {
+			b := &s.budgets[number]
+			if marks.Mark(number) {
+				b.quote.claim = len(d.Claims)
+				release := cmp.Or(b.spec.OnSilence, s.config.Spec.OnSilence) == Release
+				d.Claims = append(d.Claims, claim{Budget: number, Limits: b.spec.Limits, Release: release})
+				if d.hold(b.resource) == nil {
+					d.Holds = append(d.Holds, hold{Resource: b.resource, Amounts: make(packed.Counts, len(d.Arms))})
+				}
+			}
+			if c := &d.Claims[b.quote.claim]; len(b.arms) < len(s.order) {
+				c.Parts = append(c.Parts, int64(part))
+			}
+			d.hold(b.resource).Amounts[part] = amount(part, b.resource)
+		}
+	}
+}
+
+// record puts a decision's holds in the ledger, and stores it.
+func (s *Session) record(d *decision, answer *Answer) {
+	s.markRetention()
+	for i := range d.Claims {
+		b, held := s.edit(d.Claims[i].Budget), int64(0)
+		amounts := d.hold(b.resource).Amounts
+		for part := range d.parts(&d.Claims[i]) {
+			held += amounts[part]
+		}
+		if len(b.Account.Days) > 1 {
+			b.Account.ForgetBefore(ledger.Day(s.horizon.Day(s.header.Closed)))
+		}
+		b.Account.Add(d.Day, ledger.Tally{Held: held})
+	}
+	for _, h := range d.Holds {
+		answer.Held = append(answer.Held, Amount{s.config.Resources[h.Resource], h.Amounts.Sum()})
+	}
+	slices.SortFunc(answer.Held, func(a, b Amount) int { return strings.Compare(a.Resource, b.Resource) })
+	s.header.Decisions, s.header.LastDecided = d.number+1, d.Time
+	answer.ID = s.encodeID(d)
+	s.save(d)
+}

@@ -1,0 +1,87 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/paceline/internal/fault"
+)
+
+// Feedback applies what is new in a report, and says whether nothing was.
+func (s *Session) Feedback(given *Report, now int64) (duplicate bool, err error) {
+	now, err = s.timeOf(given.Time, now)
+	if err = cmp.Or(err, given.checkShape(s.config.Spec.Action)); err != nil {
+		return false, err
+	}
+	d, err := s.find(given.DecisionID, now)
+	if err != nil {
+		return false, err
+	}
+	outcomes, err := s.locate(d, given.Outcomes)
+	if err != nil {
+		return false, err
+	}
+	r, err := unapplied(d, given, outcomes)
+	if err != nil || len(r.receipts) == 0 {
+		return err == nil, err
+	}
+	if err := s.check(d, r); err != nil {
+		return false, err
+	}
+
+	// The report is accepted. Time passes first, and may change its decision.
+	if err := s.advance(now); err != nil {
+		return false, err
+	}
+	if due := d.due(); due != 0 && due <= now {
+		if d, err = s.load(d.number); err != nil {
+			return false, err
+		}
+	}
+	return false, s.apply(d, r)
+}
+
+// find returns a copy of the decision that an id names.
+func (s *Session) find(id string, now int64) (*decision, error) {
+	number, at, err := s.decodeID(id)
+	if err != nil {
+		return nil, err
+	}
+	if at < s.closedAt(now) || number < s.retention.Floor {
+		return nil, fault.New(fault.WindowClosed, "decision_id", "its feedback_window has closed; book its cost with AdjustSpend")
+	}
+	d, err := s.load(number)
+	if err == nil && (d == nil || d.Time != at) {
+		err = errUnknownDecision
+	}
+	return d, err
+}
+
+func (s *Session) apply(d *decision, r *report) error {
+	if r.Unused {
+		for part := range d.Arms {
+			r.outcomes = append(r.outcomes, outcome{Outcome: &Outcome{Unused: true}, part: part})
+		}
+	}
+	for _, o := range r.outcomes {
+		if o.Unused && !d.has(o.part, shown) {
+			d.set(o.part, unused)
+		}
+	}
+	if err := s.settle(d, r); err != nil {
+		return err
+	}
+	for _, o := range r.outcomes {
+		s.takeOutcome(d, o)
+	}
+	s.awaitRest(d)
+	if slices.ContainsFunc(r.outcomes, func(o outcome) bool { return !o.Unused }) || r.whole() && !r.Unused {
+		s.header.Reward += s.policy.learn(d, r)
+	}
+	d.Valued = d.Valued || r.valued()
+	d.Receipts = append(d.Receipts, r.receipts...)
+	slices.SortFunc(d.Receipts, byKey)
+	s.header.Reports++
+	s.save(d)
+	return nil
+}

@@ -1,0 +1,148 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"go.uber.org/zap"
+
+	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/store"
+)
+
+// Create adds a session, and returns its spec with the defaults filled in.
+func (m *Manager) Create(spec Spec) (Spec, error) {
+	var entropy Entropy
+	if _, err := io.ReadFull(m.Entropy, entropy[:]); err != nil {
+		return Spec{}, err
+	}
+	s, err := New(spec, m.now(), entropy, rowReader{m.store, spec.ID})
+	if err != nil {
+		return Spec{}, err
+	}
+	e, err := m.lockOrAdd(spec.ID)
+	if err != nil {
+		return Spec{}, err
+	}
+	defer e.mu.Unlock()
+	if e.session != nil {
+		return Spec{}, errExists(spec.ID)
+	}
+	ctx, cancel := storeContext()
+	defer cancel()
+	rows := slices.DeleteFunc(s.Flush().Rows, func(row store.Row) bool { return row.Value == nil })
+	epoch, err := m.store.Create(ctx, spec.ID, rows)
+	if errors.Is(err, store.ErrExists) {
+		return Spec{}, errExists(spec.ID)
+	} else if err != nil {
+		// The entry stays: the next look at it finds out whether the write landed.
+		return Spec{}, m.failed("create a session", err)
+	}
+	s.Committed()
+	e.session, e.epoch = s, epoch
+	e.publish()
+	return s.Spec(), nil
+}
+
+func errExists(id string) error {
+	return fault.New(fault.SessionExists, "session.id", "there is already a session %q", id)
+}
+
+// failed logs a failure of the store, and returns the caller's error.
+func (m *Manager) failed(doing string, cause error) error {
+	m.Logger.Error("could not "+doing, zap.Error(cause))
+	return unavailable(cause)
+}
+
+func (m *Manager) lockOrAdd(id string) (*entry, error) {
+	for {
+		if e := m.lock(id); e != nil {
+			return e, nil
+		}
+		m.mu.Lock()
+		switch {
+		case m.entries[id] != nil:
+			m.mu.Unlock()
+		case len(m.entries) >= m.MaxSessions:
+			m.mu.Unlock()
+			return nil, fault.New(fault.CapacityReached, "", "the server has its limit of %d sessions", m.MaxSessions)
+		default:
+			e := &entry{id: id}
+			e.mu.Lock()
+			m.entries[id] = e
+			m.mu.Unlock()
+			return e, nil
+		}
+	}
+}
+
+// Delete removes a session with all its history. Open holds stop it, unless it is forced.
+func (m *Manager) Delete(ctx context.Context, id string, force bool) error {
+	return m.start(id, func(e *entry) error {
+		if err := e.session.Tick(m.now()); err != nil {
+			return err
+		}
+		if e.session.HoldsMoney() && !force {
+			return fault.New(fault.HoldsOpen, "force", "the session has open holds, whose cost would go unrecorded: wait for them, or force it")
+		}
+		ctx, cancel := storeContext()
+		defer cancel()
+		if err := m.store.Delete(ctx, id, e.epoch); err != nil {
+			return err
+		}
+		if e.pending != nil {
+			m.finish(e.pending, errNoSession(id))
+		}
+		e.session, e.pending, e.flying = nil, nil, nil
+		m.forget(e)
+		return nil
+	}).Wait(ctx)
+}
+
+// Get returns a session's spec and status. The regret is the last one solved, unless refreshed.
+func (m *Manager) Get(ctx context.Context, id string, refreshRegret bool) (spec Spec, status Status, err error) {
+	if refreshRegret {
+		if err := m.solveRegret(ctx, id); err != nil {
+			return spec, status, err
+		}
+	}
+	err = m.start(id, func(e *entry) error {
+		if err := e.session.Tick(m.now()); err != nil {
+			return err
+		}
+		spec, status = e.session.Spec(), e.session.Status()
+		status.Regret = e.regret
+		return nil
+	}).Wait(ctx)
+	return spec, status, err
+}
+
+// List returns the first limit session ids above after, in order.
+func (m *Manager) List(ctx context.Context, after string, limit int) ([]string, error) {
+	ids, err := m.store.Sessions(ctx, after, limit)
+	if err != nil {
+		return nil, m.failed("list sessions", err)
+	}
+	return ids, nil
+}
+
+// ListSpend returns a page of a session's spend rows, and the token of the next.
+func (m *Manager) ListSpend(ctx context.Context, id, budget, token string, size int) ([]Spend, string, error) {
+	var query *SpendQuery
+	err := m.Do(ctx, id, func(s *Session, now int64) (err error) {
+		if err = s.Tick(now); err == nil {
+			query, err = s.QuerySpend(budget, token)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	page, token, err := query.Page(size)
+	if err != nil {
+		return nil, "", m.failed("list spend", err)
+	}
+	return page, token, nil
+}

@@ -1,0 +1,279 @@
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/store"
+)
+
+// DefaultMaxSessions bounds the sessions of one server.
+const DefaultMaxSessions = 1_000_000
+
+// Options tune a Manager. All are optional.
+type Options struct {
+	Logger      *zap.Logger
+	MaxSessions int
+	// Now and Entropy replace the real clock and the system's randomness.
+	Now     func() time.Time
+	Entropy io.Reader
+	// OnCommit is told how long each write to the store took.
+	OnCommit func(time.Duration)
+}
+
+// Manager holds the sessions of one store, and answers for them only once their changes are
+// durable. It is safe for concurrent use.
+type Manager struct {
+	store store.Store
+	Options
+
+	mu      sync.RWMutex
+	entries map[string]*entry
+
+	committer
+	// solving admits one regret solve at a time.
+	solving chan struct{}
+}
+
+// entry is a session's lock and its place in the commit protocol.
+type entry struct {
+	id string
+	mu sync.Mutex
+	// session is nil while it is not in memory: after a failed write it is read again.
+	session *Session
+	epoch   store.Epoch
+	// pending is the commit that will hold the changes not yet flushed; flying is the one in flight.
+	pending, flying *commit
+	// gone says that the entry has left the manager, and must be looked up again.
+	gone bool
+
+	// due is when time alone will next change the session.
+	due    atomic.Int64
+	rounds atomic.Int64
+	// regret was solved when the session was at version solved.
+	regret Regret
+	solved version
+}
+
+// Open reads every session of a store, so that damage is found before anything is served.
+func Open(ctx context.Context, s store.Store, options Options) (*Manager, error) {
+	m := &Manager{store: s, Options: options.withDefaults(), entries: map[string]*entry{}, solving: make(chan struct{}, 1)}
+	for after := ""; ; {
+		ids, err := s.Sessions(ctx, after, scanPage)
+		if err != nil {
+			return nil, err
+		}
+		for _, after = range ids {
+			e := &entry{id: after}
+			if err := m.load(e); err != nil {
+				return nil, fmt.Errorf("session %q: %w", after, err)
+			}
+			m.entries[after] = e
+		}
+		if len(ids) < scanPage {
+			m.startCommitter()
+			return m, nil
+		}
+	}
+}
+
+func (o Options) withDefaults() Options {
+	if o.Logger == nil {
+		o.Logger = zap.NewNop()
+	}
+	if o.MaxSessions == 0 {
+		o.MaxSessions = DefaultMaxSessions
+	}
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	if o.Entropy == nil {
+		o.Entropy = rand.Reader
+	}
+	if o.OnCommit == nil {
+		o.OnCommit = func(time.Duration) {}
+	}
+	return o
+}
+
+func (m *Manager) now() int64 { return m.Now().UnixNano() }
+
+// storeTimeout bounds a call to the store. It is not the caller's deadline, as a call that is given
+// up halfway costs the session a reload.
+const storeTimeout = 30 * time.Second
+
+func storeContext() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.Background(), storeTimeout)
+}
+
+// rowReader reads one session's rows.
+type rowReader struct {
+	store   store.Store
+	session string
+}
+
+func (r rowReader) Get(key string) ([]byte, error) {
+	ctx, cancel := storeContext()
+	defer cancel()
+	return r.store.Get(ctx, r.session, key)
+}
+
+func (r rowReader) Scan(keys store.Range, limit int) ([]store.Row, error) {
+	ctx, cancel := storeContext()
+	defer cancel()
+	return r.store.Scan(ctx, r.session, keys, limit)
+}
+
+// load takes a new epoch, so that no earlier write can land later, and then reads the session.
+func (m *Manager) load(e *entry) (err error) {
+	ctx, cancel := storeContext()
+	defer cancel()
+	if e.epoch, err = m.store.Acquire(ctx, e.id); err != nil {
+		return err
+	}
+	if e.session, err = Load(rowReader{m.store, e.id}); err == nil {
+		e.publish()
+	}
+	return err
+}
+
+// publish copies out of a locked session what is read without its lock.
+func (e *entry) publish() {
+	e.due.Store(e.session.Due())
+	e.rounds.Store(e.session.header.Rounds)
+}
+
+// lock returns a session's entry, locked, or nil.
+func (m *Manager) lock(id string) *entry {
+	for {
+		m.mu.RLock()
+		e := m.entries[id]
+		m.mu.RUnlock()
+		if e == nil {
+			return nil
+		}
+		if e.mu.Lock(); !e.gone {
+			return e
+		}
+		e.mu.Unlock()
+	}
+}
+
+// forget takes a locked entry out of the manager.
+func (m *Manager) forget(e *entry) {
+	e.gone = true
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.entries, e.id)
+}
+
+func errNoSession(id string) error {
+	return fault.New(fault.SessionNotFound, "session_id", "there is no session %.80q", id)
+}
+
+// Ticket stands for the commit that an answer must wait for.
+type Ticket struct {
+	commit *commit
+	err    error
+}
+
+// Wait returns once the call's effects, and all that it saw, are durable. It returns the call's
+// refusal, or why that is not known.
+func (t Ticket) Wait(ctx context.Context) error {
+	if t.commit == nil {
+		return t.err
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-t.commit.done:
+	}
+	if t.commit.err != nil {
+		return t.commit.err
+	}
+	return t.err
+}
+
+// Call is work on one session, at a time.
+type Call func(s *Session, now int64) error
+
+// Start runs a call under its session's lock. What the call found may be shown to no one until the
+// ticket has been waited for.
+func (m *Manager) Start(id string, call Call) Ticket {
+	return m.start(id, func(e *entry) error { return call(e.session, m.now()) })
+}
+
+// Do runs a call and waits until it is durable.
+func (m *Manager) Do(ctx context.Context, id string, call Call) error {
+	return m.Start(id, call).Wait(ctx)
+}
+
+func (m *Manager) start(id string, call func(*entry) error) (ticket Ticket) {
+	if m.backlog.Load() > maxBacklog {
+		return Ticket{err: fault.New(fault.Overloaded, "", "the store is too far behind: retry later")}
+	}
+	e := m.lock(id)
+	if e == nil {
+		return Ticket{err: errNoSession(id)}
+	}
+	defer e.mu.Unlock()
+	defer func() {
+		if cause := recover(); cause != nil {
+			_ = m.drop(e, fmt.Errorf("panic: %v", cause))
+			panic(cause)
+		}
+	}()
+	var err error
+	if e.session == nil {
+		if err = m.load(e); errors.Is(err, store.ErrNotFound) {
+			m.forget(e)
+			return Ticket{err: errNoSession(id)}
+		}
+	}
+	if err == nil {
+		err = call(e)
+	}
+	if err != nil && fault.ReasonOf(err) == "" {
+		return Ticket{err: m.drop(e, err)}
+	}
+	if e.gone {
+		return Ticket{}
+	}
+	e.publish()
+	return Ticket{commit: m.enqueue(e), err: err}
+}
+
+// drop forgets a locked session whose memory may be ahead of its store, fails the calls that wait
+// for changes not yet flushed, and returns their error.
+func (m *Manager) drop(e *entry, cause error) error {
+	if e.session != nil {
+		m.Logger.Error("dropped a session from memory, to read it again", zap.String("session", e.id), zap.Error(cause))
+	}
+	err := unavailable(cause)
+	if e.pending != nil {
+		m.finish(e.pending, err)
+	}
+	e.session, e.pending, e.flying = nil, nil, nil
+	e.due.Store(0)
+	return err
+}
+
+// unavailable turns a failure of the store into the caller's error. The cause goes only to the log.
+func unavailable(cause error) error {
+	if errors.Is(cause, ErrDamaged) {
+		return fault.New(fault.StoreDamaged, "", "%v", cause)
+	}
+	return fault.New(fault.StoreUnavailable, "", "the store failed, so the call may or may not have taken effect: retry it with the same ids")
+}
+
+// Refused returns the ticket of a call that never reached its session.
+func Refused(err error) Ticket { return Ticket{err: err} }

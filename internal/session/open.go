@@ -1,0 +1,110 @@
+package session
+
+import "container/heap"
+
+// openDecisions holds the decisions that time will still change, earliest due first. Each is kept
+// in its stored form, which is small, and lets a report work on a copy until it has been accepted.
+type openDecisions struct {
+	byNumber map[int64]*openDecision
+	queue    []*openDecision
+	bytes    int
+}
+
+type openDecision struct {
+	number, due int64
+	row         []byte
+	index       int32
+	// flushes is the count of them when it was opened, which tells whether its row has been stored.
+	flushes uint32
+}
+
+// openOverhead is the memory of an open decision beside its row.
+const openOverhead = 128
+
+func (o *openDecisions) put(number, due int64, row []byte, flushes uint32) {
+	entry := o.byNumber[number]
+	if entry == nil {
+		if o.byNumber == nil {
+			o.byNumber = map[int64]*openDecision{}
+		}
+		entry = &openDecision{number: number, due: due, flushes: flushes}
+		o.byNumber[number] = entry
+		o.bytes += openOverhead
+		heap.Push(o, entry)
+	}
+	o.bytes += len(row) - len(entry.row)
+	entry.due, entry.row = due, row
+	heap.Fix(o, int(entry.index))
+}
+
+func (o *openDecisions) remove(entry *openDecision) {
+	heap.Remove(o, int(entry.index))
+	delete(o.byNumber, entry.number)
+	o.bytes -= openOverhead + len(entry.row)
+	if len(o.queue) == 0 && cap(o.queue) > 1024 {
+		*o = openDecisions{} // Maps and slices never shrink by themselves.
+	}
+}
+
+// Len, Less, Swap, Push and Pop implement heap.Interface.
+func (o *openDecisions) Len() int { return len(o.queue) }
+
+func (o *openDecisions) Less(i, j int) bool {
+	a, b := o.queue[i], o.queue[j]
+	return a.due < b.due || a.due == b.due && a.number < b.number
+}
+
+func (o *openDecisions) Swap(i, j int) {
+	o.queue[i], o.queue[j] = o.queue[j], o.queue[i]
+	o.queue[i].index, o.queue[j].index = int32(i), int32(j)
+}
+
+func (o *openDecisions) Push(x any) {
+	entry := x.(*openDecision)
+	entry.index, o.queue = int32(len(o.queue)), append(o.queue, entry)
+}
+
+func (o *openDecisions) Pop() any {
+	last := len(o.queue) - 1
+	entry := o.queue[last]
+	o.queue[last], o.queue = nil, o.queue[:last]
+	return entry
+}
+
+// save stores a decision, and keeps it in memory only while it is open.
+func (s *Session) save(d *decision) {
+	row, entry := encode(d), s.open.byNumber[d.number]
+	if due := d.due(); due != 0 {
+		s.open.put(d.number, due, row, s.changes.flushes)
+		s.changes.put(numberedKey(openRows, d.number), row)
+		return
+	}
+	if entry != nil {
+		s.open.remove(entry)
+		s.changes.remove(numberedKey(openRows, d.number), entry.flushes != s.changes.flushes)
+	}
+	s.changes.put(numberedKey(settledRows, d.number), row)
+}
+
+// load returns a copy of a decision, or nil where there is none.
+func (s *Session) load(number int64) (*decision, error) {
+	if entry := s.open.byNumber[number]; entry != nil {
+		return s.decodeDecision(number, entry.row)
+	}
+	row, err := s.read(numberedKey(settledRows, number))
+	if row == nil {
+		return nil, err
+	}
+	return s.decodeDecision(number, row)
+}
+
+func (s *Session) decodeDecision(number int64, row []byte) (*decision, error) {
+	d := &decision{number: number}
+	if err := decode(row, d); err != nil {
+		return nil, err
+	}
+	if !s.fits(d) {
+		return nil, damaged("decision %d does not fit its session", number)
+	}
+	return d, nil
+}

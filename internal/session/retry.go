@@ -1,0 +1,65 @@
+package session
+
+import (
+	"math"
+
+	"example.com/paceline/internal/store"
+)
+
+// requestEras indexes answers by request id, on disk. Rows go into the current era; the one before
+// is cleared whole once all its rows have expired, and the current one then takes its place.
+type requestEras struct {
+	Current int64 `cbor:"1,keyasint,omitempty"`
+	// Until is when the last row of the current and of the previous era expires; zero if it has none.
+	Until [2]int64 `cbor:"2,keyasint"`
+}
+
+type storedAnswer struct {
+	Until  int64   `cbor:"1,keyasint"`
+	Answer *Answer `cbor:"2,keyasint"`
+}
+
+// earlierAnswer returns the answer that a request id got within hold_timeout, or nil.
+func (s *Session) earlierAnswer(id string, now int64) (*Answer, error) {
+	eras := &s.header.Requests
+	for age, until := range eras.Until {
+		if id == "" || now >= until {
+			continue
+		}
+		var stored storedAnswer
+		if _, err := s.readInto(numberedKey(requestRows, eras.Current-int64(age))+id, &stored); err != nil {
+			return nil, err
+		}
+		if now < stored.Until {
+			return stored.Answer, nil
+		}
+	}
+	return nil, nil
+}
+
+func (s *Session) rememberAnswer(id string, answer *Answer, until int64) {
+	if eras := &s.header.Requests; id != "" {
+		eras.Until[0] = max(eras.Until[0], until)
+		s.changes.put(numberedKey(requestRows, eras.Current)+id, encode(storedAnswer{until, answer}))
+	}
+}
+
+func (e *requestEras) due() int64 {
+	switch {
+	case e.Until[1] != 0:
+		return e.Until[1] + leastClearStep
+	case e.Until[0] != 0:
+		return 0
+	}
+	return math.MaxInt64
+}
+
+func (s *Session) dropRequests() {
+	for eras := &s.header.Requests; eras.due() <= s.header.Clock; {
+		if eras.Until[1] != 0 {
+			s.changes.clear = append(s.changes.clear, store.Range{From: numberedKey(requestRows, eras.Current-1), To: numberedKey(requestRows, eras.Current)})
+		}
+		*eras = requestEras{Current: eras.Current + 1, Until: [2]int64{0, eras.Until[0]}}
+		s.changes.mark(headerRow)
+	}
+}

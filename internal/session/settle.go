@@ -1,0 +1,159 @@
+package session
+
+import (
+	"slices"
+
+	"example.com/paceline/internal/ledger"
+	"example.com/paceline/internal/optimizer"
+)
+
+// costing is what a report, or a timeout, does to one resource's holds.
+type costing struct {
+	hold  *hold
+	parts []ledger.Settlement
+	// lump is cost that was reported as one sum, if lumped, and slopes its gradient by slot.
+	lump   int64
+	lumped bool
+	slopes []float64
+	// lapsed says that the holds were released by timing out.
+	lapsed bool
+}
+
+// settle books a report's costs, and frees the holds that it settles.
+func (s *Session) settle(d *decision, r *report) error {
+	for i := range d.Holds {
+		c := costing{hold: &d.Holds[i], parts: make([]ledger.Settlement, len(d.Arms))}
+		if !s.cost(d, r, &c) {
+			continue
+		}
+		for k := range d.Claims {
+			if claim := &d.Claims[k]; s.budgets[claim.Budget].resource == c.hold.Resource {
+				if err := s.book(d, claim, &c); err != nil {
+					return err
+				}
+			}
+		}
+		if d.HoldUntil == 0 && s.released(d, c.hold) {
+			// These holds were learnt from when they timed out: only the cost is news.
+			for part := range c.parts {
+				c.parts[part].Freed = 0
+			}
+		}
+		s.policy.learnCost(d, &c)
+		s.changes.mark(costsRow)
+		r.costings = append(r.costings, c)
+	}
+	for i := 0; r.More && i < len(d.Shares); i++ {
+		d.set(i, piecemeal)
+	}
+	return nil
+}
+
+// cost shrinks one resource's holds by a report, and says whether the report bears on them.
+func (s *Session) cost(d *decision, r *report, c *costing) (touched bool) {
+	name, holds := s.config.Resources[c.hold.Resource], c.hold.Amounts
+	if at := slices.IndexFunc(r.Costs, func(cost Cost) bool { return cost.Resource == name }); at >= 0 {
+		c.lump, c.lumped, touched = r.Costs[at].Amount.Amount, true, true
+		c.slopes = optimizer.Scatter(r.Costs[at].Gradient, r.order, len(s.arms))
+		left := c.lump
+		for part := range holds {
+			c.parts[part].Freed = ledger.Settle(&holds[part], left, r.More).Freed
+			left -= min(left, c.parts[part].Freed)
+		}
+	}
+	for _, o := range r.outcomes {
+		amount, named, more := int64(0), !o.shown(), r.More && o.shown()
+		if at := slices.IndexFunc(o.Costs, func(cost Amount) bool { return cost.Resource == name }); at >= 0 {
+			amount, named = o.Costs[at].Amount, true
+		}
+		if c.hold.Resource == s.impressions && o.shown() && !d.has(o.part, shown) {
+			amount, named = 1, true
+		}
+		if named && !c.lumped {
+			c.parts[o.part], touched = ledger.Settle(&holds[o.part], amount, more), true
+		}
+	}
+	return touched
+}
+
+// book applies a costing to one budget's account and spend rows.
+func (s *Session) book(d *decision, claim *claim, c *costing) error {
+	b, limits, standing := s.edit(claim.Budget), claim.Limits, d.standing(claim)
+	if b.spec != nil {
+		limits = limits.Looser(b.spec.Limits)
+	}
+	enter := func(settled ledger.Settlement) ledger.Tally {
+		change := b.Account.Book(d.Day, settled, standing, limits)
+		b.noteChange(change)
+		return change
+	}
+	if !c.lumped {
+		for part := range d.parts(claim) {
+			if settled := c.parts[part]; settled != (ledger.Settlement{}) {
+				if err := s.addSpend(b, d.Day, s.armID(d, part), enter(settled)); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	whole := ledger.Settlement{Cost: c.lump}
+	for _, settled := range c.parts {
+		whole.Freed += settled.Freed
+	}
+	// The cost has no arm, but what was assumed is taken back from the arms on which it stood.
+	corrected := -enter(whole).Assumed
+	for part := 0; corrected > 0 && part < len(c.parts); part++ {
+		taken := min(corrected, c.parts[part].Freed)
+		if err := s.addSpend(b, d.Day, s.armID(d, part), ledger.Tally{Assumed: -taken}); err != nil {
+			return err
+		}
+		corrected -= taken
+	}
+	return s.addSpend(b, d.Day, "", ledger.Tally{Spent: c.lump})
+}
+
+// noteChange teaches a budget what its holds come to.
+func (b *budget) noteChange(change ledger.Tally) {
+	if b.Usage.Observe(float64(-change.Held), float64(change.Booked())); change.Booked() > 0 {
+		b.Price.Pay(float64(change.Booked()))
+	}
+}
+
+func (s *Session) armID(d *decision, part int) string { return s.config.Arms[d.Arms[part]].ID }
+
+// released says whether every budget takes silence on a hold to mean that nothing was spent.
+func (s *Session) released(d *decision, h *hold) bool {
+	return !slices.ContainsFunc(d.Claims, func(c claim) bool { return !c.Release && s.budgets[c.Budget].resource == h.Resource })
+}
+
+// lapse times a decision's holds out. Their amounts stay in its row, for a late report to correct.
+func (s *Session) lapse(d *decision) error {
+	for i := range d.Claims {
+		claim := &d.Claims[i]
+		amounts := d.hold(s.budgets[claim.Budget].resource).Amounts
+		for part := range d.parts(claim) {
+			if amounts[part] == 0 {
+				continue
+			}
+			b := s.edit(claim.Budget)
+			change := b.Account.Lapse(d.Day, amounts[part], claim.afterTimeout())
+			b.noteChange(change)
+			if err := s.addSpend(b, d.Day, s.armID(d, part), change); err != nil {
+				return err
+			}
+		}
+	}
+	for i := range d.Holds {
+		if h := &d.Holds[i]; s.released(d, h) {
+			c := costing{hold: h, parts: make([]ledger.Settlement, len(d.Arms)), lapsed: true}
+			for part, amount := range h.Amounts {
+				c.parts[part].Freed = amount
+			}
+			s.policy.learnCost(d, &c)
+			s.changes.mark(costsRow)
+		}
+	}
+	d.HoldUntil = 0
+	return nil
+}

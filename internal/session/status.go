@@ -1,0 +1,174 @@
+package session
+
+import (
+	"context"
+	"math"
+
+	"example.com/paceline/internal/ledger"
+	"example.com/paceline/internal/optimizer"
+	"example.com/paceline/internal/optimizer/hindsight"
+)
+
+// Status is a snapshot of a session. It mirrors the API's Status.
+type Status struct {
+	Rounds, Reports, OpenDecisions int64
+	Reward, Objective              float64
+	Regret                         Regret
+	Budgets                        []BudgetStatus
+	Arms                           []ArmStatus
+}
+
+// BudgetStatus is one budget's money and pace.
+type BudgetStatus struct {
+	ID string
+	// Limit and Remaining are the total's or, where there is only a daily limit, today's.
+	Limit, Remaining int64
+	ledger.Tally
+	Overrun, Unheld, SpentToday, Planned, Shortfall int64
+	Price                                           float64
+}
+
+// ArmStatus is one arm's shares and reward.
+type ArmStatus struct {
+	ID                       string
+	Share, MeanShare, Reward float64
+}
+
+// Status returns a snapshot, without the regret.
+func (s *Session) Status() Status {
+	status := Status{
+		Rounds: s.header.Rounds, Reports: s.header.Reports, OpenDecisions: int64(s.open.Len()),
+		Reward: s.header.Reward, Objective: s.objective(),
+	}
+	for _, slot := range s.order {
+		share, shares, reward := s.policy.standing(slot)
+		status.Arms = append(status.Arms, ArmStatus{s.config.Arms[slot].ID, share, max(shares, 0) / float64(max(s.header.Rounds, 1)), reward})
+	}
+	for i := range s.config.Spec.Budgets {
+		status.Budgets = append(status.Budgets, s.budgetStatus(&s.budgets[s.budgetSlots[s.config.Spec.Budgets[i].ID]]))
+	}
+	return status
+}
+
+func (s *Session) budgetStatus(b *budget) BudgetStatus {
+	account, today := &b.Account, b.Account.On(s.today())
+	status := BudgetStatus{ID: b.spec.ID, Tally: account.Total, Overrun: account.Overrun, Unheld: account.Unheld, SpentToday: today.Spent}
+	limits, counted := b.spec.Limits, account.Total
+	if status.Limit = limits.Total; limits.Total == ledger.Unlimited && limits.Daily != ledger.Unlimited {
+		status.Limit, counted = limits.Daily, today
+	}
+	status.Remaining = max(status.Limit-counted.Committed(), 0)
+	status.Planned = wholeAmount(s.planned(b))
+	price, filled := s.policy.price(b)
+	if status.Price = price; b.spec.Pacing == Goal && b.paced() {
+		status.Shortfall = wholeAmount(s.horizon.Undelivered(s.plan(b), filled))
+	}
+	return status
+}
+
+func wholeAmount(amount float64) int64 { return int64(math.Round(min(max(amount, 0), ledger.Ceiling))) }
+
+// planned is what the plan would have spent by now. A budget that is only a cap may spend it all.
+func (s *Session) planned(b *budget) float64 {
+	plan := s.plan(b)
+	switch {
+	case !b.paced():
+		return min(plan.Total, plan.Used-plan.UsedToday+plan.Daily)
+	case !b.running:
+		return b.Anchor.Used
+	}
+	return s.horizon.Planned(plan, b.Anchor)
+}
+
+// objective is the reward plus rounds times r at the mean action.
+func (s *Session) objective() float64 {
+	if s.header.Rounds == 0 || s.config.Spec.Regularizer.Kind == 0 {
+		return s.header.Reward
+	}
+	rounds, mean := float64(s.header.Rounds), make([]float64, len(s.arms))
+	for slot := range mean {
+		_, shares, reward := s.policy.standing(slot)
+		if mean[slot] = shares / rounds; s.config.Spec.Regularizer.Kind == SantaClaus {
+			mean[slot] = reward / rounds
+		}
+	}
+	return s.header.Reward + rounds*s.regularizer.Value(mean)
+}
+
+// Regret is the objective of the best fixed allocation in hindsight, less the session's.
+type Regret struct {
+	Value, Benchmark float64
+	// Basis is zero until there is something to solve.
+	Basis Basis
+}
+
+// Basis is what a benchmark was solved on.
+type Basis uint8
+
+// The bases.
+const (
+	Hindsight Basis = iota + 1
+	Linearized
+	Estimated
+)
+
+// Benchmark is the regret's problem. It shares nothing that its session will change.
+type Benchmark struct {
+	problem                   hindsight.Problem
+	offset, rounds, objective float64
+	basis                     Basis
+}
+
+// Benchmark returns the problem of the best fixed allocation that keeps to the budgets' planned rates.
+func (s *Session) Benchmark() *Benchmark {
+	b := &Benchmark{rounds: float64(s.header.Rounds), objective: s.objective()}
+	b.problem = hindsight.Problem{Regularizer: s.regularizer, Region: s.setting(&s.config.Spec).Region}
+	if s.header.Rounds == 0 {
+		return b
+	}
+	s.policy.benchmark(b)
+	for slot := range s.budgets {
+		if budget := &s.budgets[slot]; budget.spec != nil {
+			b.problem.Region.Cuts = append(b.problem.Region.Cuts, s.meanCut(budget))
+		}
+	}
+	if fair, ok := s.regularizer.(optimizer.MaxMin); ok && s.config.Spec.Regularizer.Kind == SantaClaus && b.basis != 0 {
+		fair.Rates = s.ratesOf(b.problem.Reward)
+		b.problem.Regularizer = fair
+	}
+	return b
+}
+
+func (s *Session) meanCut(b *budget) optimizer.Cut {
+	cut := optimizer.Cut{Arms: b.arms, Goal: b.spec.Pacing == Goal && b.paced(), Target: s.planned(b) / float64(s.header.Rounds)}
+	if rounds := s.config.Spec.Rounds; rounds > 0 && b.spec.Limits.Total != ledger.Unlimited {
+		cut.Target = float64(b.spec.Limits.Total) / float64(rounds)
+	}
+	for _, slot := range b.arms {
+		cut.Costs = append(cut.Costs, s.policy.meanCost(slot, b.resource, s.arms[slot].worst[b.resource]))
+	}
+	return cut
+}
+
+// ratesOf returns each arm's reward for a full share, at the share that it has had.
+func (s *Session) ratesOf(f *optimizer.Function) []float64 {
+	x, rates := make([]float64, len(s.arms)), make([]float64, len(s.arms))
+	for slot := range x {
+		_, shares, _ := s.policy.standing(slot)
+		x[slot] = max(shares/float64(s.header.Rounds), 1e-6)
+	}
+	f.AddByArm(rates, x)
+	for slot := range rates {
+		rates[slot] /= x[slot]
+	}
+	return rates
+}
+
+// Solve returns the regret, or the context's error.
+func (b *Benchmark) Solve(ctx context.Context) (Regret, error) {
+	if b.basis == 0 {
+		return Regret{}, nil
+	}
+	best := b.rounds * (hindsight.Solve(ctx, b.problem).Value + b.offset)
+	return Regret{Value: best - b.objective, Benchmark: best, Basis: b.basis}, ctx.Err()
+}

@@ -143,7 +143,7 @@ func survive(t *testing.T, seed uint64, faults *outage) {
 	t.Helper()
 	random := rand.New(rand.NewPCG(seed, 1))
 	disk := vfs.NewCrashableMem()
-	s := mustOpen(t, intercept(disk, faults.inject))
+	s := mustOpen(t, storetest.Intercept(disk, faults.inject))
 	counters := []counter{{session: "a"}, {session: "b"}, {session: "c"}}
 	for _, c := range counters {
 		mustCreate(t, s, c.session, "count", "0")
@@ -163,7 +163,7 @@ func survive(t *testing.T, seed uint64, faults *outage) {
 		}
 		faults.plan(0, 0, 0)
 		if crashed {
-			s = mustOpen(t, intercept(disk, faults.inject))
+			s = mustOpen(t, storetest.Intercept(disk, faults.inject))
 		}
 		for i := range counters {
 			// One fault may still be on its way from the disk to the engine.
@@ -179,8 +179,8 @@ func survive(t *testing.T, seed uint64, faults *outage) {
 func TestAFailedSyncIsUnhealthyUntilSyncsWork(t *testing.T) {
 	var broken atomic.Bool
 	disk := vfs.NewCrashableMem()
-	s := mustOpen(t, intercept(disk, func(op errorfs.Op) error {
-		if broken.Load() && isLogSync(op) {
+	s := mustOpen(t, storetest.Intercept(disk, func(op errorfs.Op) error {
+		if broken.Load() && storetest.IsLogSync(op) {
 			return syscall.EIO
 		}
 		return nil
@@ -205,7 +205,7 @@ func TestAFullDiskIsNotReopenedUntilItHasRoom(t *testing.T) {
 	var full atomic.Bool
 	var opens atomic.Int32
 	disk := vfs.NewMem()
-	s := mustOpen(t, intercept(disk, func(op errorfs.Op) error {
+	s := mustOpen(t, storetest.Intercept(disk, func(op errorfs.Op) error {
 		if op.Kind == errorfs.OpOpen {
 			opens.Add(1)
 		}
@@ -232,7 +232,7 @@ func TestAFullDiskIsNotReopenedUntilItHasRoom(t *testing.T) {
 func TestAStalledWriterIsReleasedWhenTheFlushFails(t *testing.T) {
 	expectNoLeak(t)
 	stalled := make(chan struct{})
-	s := mustOpen(t, intercept(vfs.NewMem(), func(op errorfs.Op) error {
+	s := mustOpen(t, storetest.Intercept(vfs.NewMem(), func(op errorfs.Op) error {
 		if op.Kind == errorfs.OpCreate && strings.HasSuffix(op.Path, ".sst") {
 			<-stalled
 			return syscall.ENOSPC

@@ -168,7 +168,7 @@ func TestTheFolderIsPrivate(t *testing.T) {
 // failFrom fails a disk's nth operation, and all that follow. It reports whether it came to that.
 func failFrom(fs vfs.FS, n int) (vfs.FS, func() bool) {
 	var count atomic.Int64
-	return intercept(fs, func(errorfs.Op) error {
+	return storetest.Intercept(fs, func(errorfs.Op) error {
 		if count.Add(1) > int64(n) {
 			return errorfs.ErrInjected
 		}

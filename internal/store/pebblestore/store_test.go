@@ -3,7 +3,6 @@ package pebblestore
 import (
 	"fmt"
 	"runtime"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -42,14 +41,6 @@ func put(tb testing.TB, s *Store, session string, epoch store.Epoch, pairs ...st
 	return s.Commit(tb.Context(), []store.Change{{Session: session, Epoch: epoch, Rows: storetest.Rows(pairs...)}})[0]
 }
 
-func intercept(fs vfs.FS, before func(errorfs.Op) error) vfs.FS {
-	return errorfs.Wrap(fs, errorfs.InjectorFunc(before))
-}
-
-func isLogSync(op errorfs.Op) bool {
-	return op.Kind == errorfs.OpFileSyncData && strings.HasSuffix(op.Path, ".log")
-}
-
 // expectNoLeak fails a test that ends with more goroutines than it had here.
 func expectNoLeak(t *testing.T) {
 	t.Helper()
@@ -77,8 +68,8 @@ func TestConformanceWithLittleMemory(t *testing.T) {
 
 func TestConcurrentWritesShareSyncs(t *testing.T) {
 	var syncs atomic.Int32
-	s, err := Open(testDir, Options{FS: intercept(vfs.NewMem(), func(op errorfs.Op) error {
-		if isLogSync(op) {
+	s, err := Open(testDir, Options{FS: storetest.Intercept(vfs.NewMem(), func(op errorfs.Op) error {
+		if storetest.IsLogSync(op) {
 			syncs.Add(1)
 			time.Sleep(20 * time.Millisecond)
 		}

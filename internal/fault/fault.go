@@ -27,7 +27,11 @@ const (
 	Overloaded         Reason = "OVERLOADED"
 	StoreUnavailable   Reason = "STORE_UNAVAILABLE"
 	StoreDamaged       Reason = "STORE_DAMAGED"
+	Internal           Reason = "INTERNAL_FAULT"
 )
+
+// ErrInternal answers a call that met a fault of the server's own.
+var ErrInternal = New(Internal, "", "the server met a fault of its own, which is in its log")
 
 // Error is a refusal.
 type Error struct {

@@ -8,7 +8,14 @@ import (
 	"math"
 )
 
-var errDamaged = errors.New("damaged vector")
+// What could not be read back is refused when it is written, too.
+var (
+	errDamaged   = errors.New("damaged vector")
+	errNotFinite = errors.New("a vector holds NaN or infinity")
+	errNegative  = errors.New("a vector holds a negative count")
+)
+
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // Floats is stored as little-endian IEEE 754 doubles, all finite.
 type Floats []float64
@@ -17,6 +24,9 @@ type Floats []float64
 func (f Floats) MarshalBinary() ([]byte, error) {
 	data := make([]byte, 8*len(f))
 	for i, v := range f {
+		if !finite(v) {
+			return nil, errNotFinite
+		}
 		binary.LittleEndian.PutUint64(data[8*i:], math.Float64bits(v))
 	}
 	return data, nil
@@ -30,8 +40,8 @@ func (f *Floats) UnmarshalBinary(data []byte) error {
 	values := make(Floats, len(data)/8)
 	for i := range values {
 		values[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:]))
-		if !(math.Abs(values[i]) <= math.MaxFloat64) {
-			return errDamaged
+		if !finite(values[i]) {
+			return errNotFinite
 		}
 	}
 	*f = values
@@ -50,6 +60,9 @@ type Counts []int64
 func (c Counts) MarshalBinary() ([]byte, error) {
 	data := make([]byte, 0, 2*len(c)+8)
 	for _, v := range c {
+		if v < 0 {
+			return nil, errNegative
+		}
 		data = binary.AppendUvarint(data, uint64(v))
 	}
 	return data, nil

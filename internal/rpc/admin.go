@@ -5,10 +5,9 @@ import (
 	"bytes"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/store"
 	"example.com/paceline/internal/store/backup"
 )
@@ -25,7 +24,7 @@ const backupChunk = 256 << 10
 func (a *Admin) Backup(_ *pb.BackupRequest, stream grpc.ServerStreamingServer[pb.BackupResponse]) error {
 	out := bufio.NewWriterSize(backupStream{stream}, backupChunk)
 	if err := backup.Write(stream.Context(), out, a.Store); err != nil {
-		return status.Errorf(codes.Unavailable, "the backup failed: %v", err)
+		return statusOf(fault.New(fault.StoreUnavailable, "", "the backup failed: %v", err)).Err()
 	}
 	return out.Flush()
 }

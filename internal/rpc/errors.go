@@ -34,6 +34,7 @@ var codeOf = map[fault.Reason]codes.Code{
 	fault.Overloaded:         codes.ResourceExhausted,
 	fault.StoreUnavailable:   codes.Unavailable,
 	fault.StoreDamaged:       codes.DataLoss,
+	fault.Internal:           codes.Internal,
 }
 
 // statusOf is the one place where an error gets its code and its reason.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"google.golang.org/grpc"
 
 	pb "example.com/paceline/gen/paceline/v1"
@@ -23,7 +24,7 @@ func SaveBackup(ctx context.Context, conn grpc.ClientConnInterface, path string)
 	}
 	defer func() {
 		if err = errors.Join(err, file.Close()); err == nil {
-			err = os.Rename(file.Name(), path)
+			err = rename(file.Name(), path)
 		}
 		if err != nil {
 			_ = os.Remove(file.Name())
@@ -37,6 +38,18 @@ func SaveBackup(ctx context.Context, conn grpc.ClientConnInterface, path string)
 	}
 	sessions, err = backup.Verify(file)
 	return sessions, errors.Join(err, file.Sync())
+}
+
+// rename moves a file within its folder, durably.
+func rename(from, to string) error {
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	folder, err := vfs.Default.OpenDir(filepath.Dir(to))
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
 }
 
 func download(ctx context.Context, conn grpc.ClientConnInterface, out io.Writer) error {

@@ -17,13 +17,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection"
-	"google.golang.org/grpc/status"
 
 	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/metrics"
 	"example.com/paceline/internal/rpc"
 	"example.com/paceline/internal/session"
@@ -106,7 +105,7 @@ func Serve(ctx context.Context, config Config, opened store.Store, logger *zap.L
 func (s *Server) newGRPC(config Config, calls *metrics.Calls) *grpc.Server {
 	recovered := recovery.WithRecoveryHandler(func(cause any) error {
 		s.logger.Error("a call panicked", zap.String("cause", fmt.Sprint(cause)), zap.Stack("stack"))
-		return status.Error(codes.Internal, "the server met a fault of its own, which is in its log")
+		return fault.ErrInternal
 	})
 	server := grpc.NewServer(
 		grpc.MaxRecvMsgSize(rpc.MaxMessageBytes),

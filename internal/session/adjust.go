@@ -21,7 +21,10 @@ type Adjustment struct {
 
 // Adjust applies an adjustment once, and says whether it had been applied before.
 func (s *Session) Adjust(a Adjustment, now int64) (duplicate bool, err error) {
-	if err := cmp.Or(a.check(), s.Tick(now)); err != nil {
+	if err := a.check(); err != nil {
+		return false, err
+	}
+	if err := s.Tick(now); err != nil {
 		return false, err
 	}
 	slot, known := s.budgetSlots[a.Budget]

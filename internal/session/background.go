@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"maps"
 	"slices"
@@ -92,8 +93,11 @@ func (m *Manager) solveRegret(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	regret, err := benchmark.Solve(ctx)
-	if err == nil {
+	var regret Regret
+	if err = contain(func() (err error) { regret, err = benchmark.Solve(ctx); return err }); errors.Is(err, errBug) {
+		err = m.failed("solve the regret of session "+id, err)
+	}
+	if ctx.Err() == nil {
 		owner.mu.Lock()
 		owner.regret, owner.solved = regret, at
 		owner.mu.Unlock()

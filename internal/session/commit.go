@@ -90,9 +90,13 @@ func (m *Manager) commitQueued() {
 		if e.pending != nil && taken[e.id] {
 			m.push(e)
 		} else if e.pending != nil {
-			change := e.session.Flush()
-			change.Epoch, e.flying, e.pending, taken[e.id] = e.epoch, e.pending, nil, true
-			flights, changes = append(flights, flight{e, e.flying}), append(changes, change)
+			var change store.Change
+			if err := contain(func() error { change = e.session.Flush(); return nil }); err != nil {
+				_ = m.drop(e, err)
+			} else {
+				change.Epoch, e.flying, e.pending, taken[e.id] = e.epoch, e.pending, nil, true
+				flights, changes = append(flights, flight{e, e.flying}), append(changes, change)
+			}
 		}
 		e.mu.Unlock()
 	}
@@ -132,7 +136,7 @@ func (m *Manager) land(f flight, err error) {
 	}
 	e.mu.Unlock()
 	if err != nil {
-		err = unavailable(err)
+		err = errUnavailable
 	}
 	m.finish(f.commit, err)
 }

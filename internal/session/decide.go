@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -105,7 +106,9 @@ func (s *Session) Decide(r *Request, now int64) (*Answer, error) {
 		answer.Empty = s.policy.decide(d, answer)
 	}
 	if answer.Round = s.header.Rounds; answer.Empty == 0 {
-		s.record(d, answer)
+		if err := s.record(d, answer); err != nil {
+			return nil, err
+		}
 		s.rememberAnswer(r.ID, answer, d.HoldUntil)
 	} else if s.config.Spec.Action == Allocation {
 		answer.Allocation = make([]float64, len(s.order))
@@ -232,14 +235,18 @@ func (s *Session) claim(d *decision, amount func(part, resource int) int64) {
 	}
 }
 
-// record puts a decision's holds in the ledger, and stores it.
-func (s *Session) record(d *decision, answer *Answer) {
+// record puts a decision's holds in the ledger, and stores it. It checks them once more, so that
+// the limits do not rest on any learner's arithmetic.
+func (s *Session) record(d *decision, answer *Answer) error {
 	s.markRetention()
 	for i := range d.Claims {
 		b, held := s.edit(d.Claims[i].Budget), int64(0)
 		amounts := d.hold(b.resource).Amounts
 		for part := range d.parts(&d.Claims[i]) {
 			held += amounts[part]
+		}
+		if room := b.Account.Room(b.spec.Limits, d.Day); held < 0 || held > room {
+			return fmt.Errorf("%w: a hold of %d on budget %q, which has room for %d", errBug, held, b.spec.ID, room)
 		}
 		if len(b.Account.Days) > 1 {
 			b.Account.ForgetBefore(ledger.Day(s.horizon.Day(s.header.Closed)))
@@ -253,4 +260,5 @@ func (s *Session) record(d *decision, answer *Answer) {
 	s.header.Decisions, s.header.LastDecided = d.number+1, d.Time
 	answer.ID = s.encodeID(d)
 	s.save(d)
+	return nil
 }

@@ -41,6 +41,8 @@ func (s *Session) Feedback(given *Report, now int64) (duplicate bool, err error)
 	return false, s.apply(d, r)
 }
 
+var errWindowClosed error = fault.New(fault.WindowClosed, "decision_id", "its feedback_window has closed; book its cost with AdjustSpend")
+
 // find returns a copy of the decision that an id names.
 func (s *Session) find(id string, now int64) (*decision, error) {
 	number, at, err := s.decodeID(id)
@@ -48,7 +50,10 @@ func (s *Session) find(id string, now int64) (*decision, error) {
 		return nil, err
 	}
 	if at < s.closedAt(now) || number < s.retention.Floor {
-		return nil, fault.New(fault.WindowClosed, "decision_id", "its feedback_window has closed; book its cost with AdjustSpend")
+		// The caller may now book the cost by hand, so the watermark is stored: were the clock to
+		// step back, a retry must not book it again.
+		s.changes.mark(headerRow)
+		return nil, cmp.Or(s.Tick(now), errWindowClosed)
 	}
 	d, err := s.load(number)
 	if err == nil && (d == nil || d.Time != at) {

@@ -6,8 +6,6 @@ import (
 	"io"
 	"slices"
 
-	"go.uber.org/zap"
-
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/store"
 )
@@ -41,19 +39,13 @@ func (m *Manager) Create(spec Spec) (Spec, error) {
 		return Spec{}, m.failed("create a session", err)
 	}
 	s.Committed()
-	e.session, e.epoch = s, epoch
+	e.session, e.epoch, e.regret, e.solved = s, epoch, Regret{}, version{}
 	e.publish()
 	return s.Spec(), nil
 }
 
 func errExists(id string) error {
 	return fault.New(fault.SessionExists, "session.id", "there is already a session %q", id)
-}
-
-// failed logs a failure of the store, and returns the caller's error.
-func (m *Manager) failed(doing string, cause error) error {
-	m.Logger.Error("could not "+doing, zap.Error(cause))
-	return unavailable(cause)
 }
 
 func (m *Manager) lockOrAdd(id string) (*entry, error) {

@@ -226,21 +226,17 @@ func (m *Manager) start(id string, call func(*entry) error) (ticket Ticket) {
 		return Ticket{err: errNoSession(id)}
 	}
 	defer e.mu.Unlock()
-	defer func() {
-		if cause := recover(); cause != nil {
-			_ = m.drop(e, fmt.Errorf("panic: %v", cause))
-			panic(cause)
+	err := contain(func() error {
+		if e.session == nil {
+			if err := m.load(e); err != nil {
+				return err
+			}
 		}
-	}()
-	var err error
-	if e.session == nil {
-		if err = m.load(e); errors.Is(err, store.ErrNotFound) {
-			m.forget(e)
-			return Ticket{err: errNoSession(id)}
-		}
-	}
-	if err == nil {
-		err = call(e)
+		return call(e)
+	})
+	if e.session == nil && errors.Is(err, store.ErrNotFound) {
+		m.forget(e)
+		return Ticket{err: errNoSession(id)}
 	}
 	if err != nil && fault.ReasonOf(err) == "" {
 		return Ticket{err: m.drop(e, err)}
@@ -250,29 +246,6 @@ func (m *Manager) start(id string, call func(*entry) error) (ticket Ticket) {
 	}
 	e.publish()
 	return Ticket{commit: m.enqueue(e), err: err}
-}
-
-// drop forgets a locked session whose memory may be ahead of its store, fails the calls that wait
-// for changes not yet flushed, and returns their error.
-func (m *Manager) drop(e *entry, cause error) error {
-	if e.session != nil {
-		m.Logger.Error("dropped a session from memory, to read it again", zap.String("session", e.id), zap.Error(cause))
-	}
-	err := unavailable(cause)
-	if e.pending != nil {
-		m.finish(e.pending, err)
-	}
-	e.session, e.pending, e.flying = nil, nil, nil
-	e.due.Store(0)
-	return err
-}
-
-// unavailable turns a failure of the store into the caller's error. The cause goes only to the log.
-func unavailable(cause error) error {
-	if errors.Is(cause, ErrDamaged) {
-		return fault.New(fault.StoreDamaged, "", "%v", cause)
-	}
-	return fault.New(fault.StoreUnavailable, "", "the store failed, so the call may or may not have taken effect: retry it with the same ids")
 }
 
 // Refused returns the ticket of a call that never reached its session.

@@ -75,8 +75,12 @@ func (o *openDecisions) Pop() any {
 func (s *Session) save(d *decision) {
 	row, entry := encode(d), s.open.byNumber[d.number]
 	if due := d.due(); due != 0 {
-		s.open.put(d.number, due, row, s.changes.flushes)
-		s.changes.put(numberedKey(openRows, d.number), row)
+		key, flushes := numberedKey(openRows, d.number), s.changes.flushes
+		if _, deleting := s.changes.rows[key]; deleting && entry == nil {
+			flushes-- // It opens again before its deletion was flushed, so its old row is still stored.
+		}
+		s.open.put(d.number, due, row, flushes)
+		s.changes.put(key, row)
 		return
 	}
 	if entry != nil {

@@ -82,7 +82,7 @@ var decoder, _ = cbor.DecOptions{MaxArrayElements: MaxLinks}.DecMode()
 func encode(state any) []byte {
 	row, err := cbor.Marshal(state)
 	if err != nil {
-		panic(err) // Only a type that CBOR cannot hold fails, and every stored type is tested.
+		panic(err) // A vector that is not finite could not be read back, and must never be stored.
 	}
 	return row
 }

@@ -1,0 +1,57 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"go.uber.org/zap"
+
+	"example.com/paceline/internal/fault"
+)
+
+// errBug marks a fault of the program's own, as against one of a request or of the store.
+var errBug = errors.New("internal fault")
+
+var errUnavailable = fault.New(fault.StoreUnavailable, "", "the store failed, so the call may or may not have taken effect: retry it with the same ids")
+
+// contain turns a panic into an error, so that one session cannot take the others down with it.
+func contain(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v\n%s", errBug, cause, debug.Stack())
+		}
+	}()
+	return work()
+}
+
+// drop forgets a locked session whose memory may be ahead of its store, and returns the error for
+// the call that met the cause. Other calls whose changes were not yet flushed are told to retry.
+func (m *Manager) drop(e *entry, cause error) error {
+	if e.session != nil || errors.Is(cause, errBug) {
+		m.Logger.Error("dropped a session from memory, to read it again", zap.String("session", e.id), zap.Error(cause))
+	}
+	if e.pending != nil {
+		m.finish(e.pending, errUnavailable)
+	}
+	e.session, e.pending, e.flying = nil, nil, nil
+	e.due.Store(0)
+	return refusalFor(cause)
+}
+
+// failed logs a failure, and returns the caller's error.
+func (m *Manager) failed(doing string, cause error) error {
+	m.Logger.Error("could not "+doing, zap.Error(cause))
+	return refusalFor(cause)
+}
+
+// refusalFor turns a failure into the caller's error. The details go only to the log.
+func refusalFor(cause error) error {
+	switch {
+	case errors.Is(cause, errBug):
+		return fault.ErrInternal
+	case errors.Is(cause, ErrDamaged):
+		return fault.New(fault.StoreDamaged, "", "%v", cause)
+	}
+	return errUnavailable
+}

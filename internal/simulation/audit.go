@@ -1,0 +1,92 @@
+package simulation
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"example.com/paceline/internal/store"
+)
+
+// audit compares the session's accounts and spend rows with the model's. No commit may be waiting.
+func (r *run) audit() {
+	if r.failure != nil {
+		return
+	}
+	m := r.model
+	m.advance(r.now)
+	spec, status, err := r.manager.Get(r.ctx, sessionID, false)
+	r.check(err)
+	r.transcribe(status)
+	if spec.Revision != m.spec.Revision || status.Reports != m.reports || len(status.Budgets) != len(m.spec.Budgets) {
+		r.failf("the session has revision %d and %d reports, and the model %d and %d", spec.Revision, status.Reports, m.spec.Revision, m.reports)
+	}
+	learnt, listed := status.Reward+status.Objective, r.auditSpend()
+	for _, b := range status.Budgets {
+		got, want := money{b.Spent, b.Assumed, b.Held}, m.accounts[account{budget: b.ID}]
+		today := m.accounts[account{budget: b.ID, day: m.dayOf(r.now)}]
+		if got != want || b.SpentToday != today.spent || b.Overrun != m.overrun[b.ID] || b.Unheld != m.unheld[b.ID] {
+			r.failf("the budget is %+v, and the model has %+v, today %+v, overrun %d, unheld %d", b, want, today, m.overrun[b.ID], m.unheld[b.ID])
+		}
+		if got.held = 0; got != listed[b.ID] {
+			r.failf("the budget is %+v, and its spend rows add up to %+v", b, listed[b.ID])
+		}
+		learnt += b.Price
+	}
+	for _, arm := range status.Arms {
+		learnt += arm.Share + arm.MeanShare + arm.Reward
+	}
+	if math.IsNaN(learnt) || math.IsInf(learnt, 0) {
+		r.failf("the status is not finite: %+v", status)
+	}
+}
+
+// auditSpend checks each spend row, and returns their sums by budget.
+func (r *run) auditSpend() map[string]money {
+	m, sums, missing := r.model, map[string]money{}, map[account]money{}
+	for a, has := range m.accounts {
+		if has.held = 0; a.byArm && has != (money{}) {
+			missing[a] = has
+		}
+	}
+	for token, more := "", true; more; more = token != "" {
+		rows, next, err := r.manager.ListSpend(r.ctx, sessionID, "", token, 50)
+		r.check(err)
+		for _, row := range rows {
+			a, total := account{row.Budget, row.Day, row.Arm, true}, sums[row.Budget]
+			if missing[a] != (money{spent: row.Spent, assumed: row.Assumed}) {
+				r.failf("a spend row is %+v, and the model has %+v", row, missing[a])
+			}
+			if row.Final && row.Day >= m.dayOf(m.mayClose) || !row.Final && row.Day < m.dayOf(m.mustClose) {
+				r.failf("a spend row is %+v, and the window is open from %s", row, m.dayOf(m.mayClose))
+			}
+			delete(missing, a)
+			sums[row.Budget] = money{spent: total.spent + row.Spent, assumed: total.assumed + row.Assumed}
+		}
+		token = next
+	}
+	if len(missing) > 0 {
+		r.failf("spend rows are missing: %+v", missing)
+	}
+	return sums
+}
+
+// rowsOfDecisions start the keys of open decisions, settled ones, and answers kept for retries.
+const rowsOfDecisions = "Mdr"
+
+// windDown lets every window close. The money must stay, and nothing that grows with the decisions.
+func (r *run) windDown() {
+	if r.failure != nil {
+		return
+	}
+	r.now += int64(30 * 24 * time.Hour)
+	r.wall = r.now
+	r.audit()
+	r.check(r.gate.Export(r.ctx, func(id string, row store.Row) error {
+		if id == sessionID && strings.ContainsAny(row.Key[:1], rowsOfDecisions) {
+			r.failf("row %q outlived the feedback window", row.Key)
+		}
+		return nil
+	}))
+	r.check(r.manager.Delete(r.ctx, sessionID, false))
+}

@@ -1,0 +1,198 @@
+package simulation
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/store"
+)
+
+// call is one request. do runs under the session's lock, and checks the result against the model;
+// heard runs if the caller gets to hear that result.
+type call struct {
+	do    session.Call
+	heard func()
+
+	ticket session.Ticket
+	err    error
+}
+
+// lot is the calls that wait for one commit.
+type lot struct {
+	calls []*call
+	// events is the length of the history once they have been made.
+	events int
+}
+
+// markerRow joins each commit with the length of the history, to show which was the last to land.
+const markerRow = "~marker"
+
+// patience is how long the manager may take over something that it must do.
+const patience = 2 * time.Minute
+
+// burst makes calls while earlier ones are being committed, until they run out or a fault strikes.
+func (r *run) burst() {
+	r.gate.shut.Store(true)
+	var idle lot
+	flying, dropped := r.gather(&idle, 1)
+	r.answer(idle)
+	for len(flying.calls) > 0 && !dropped {
+		var commit heldCommit
+		select {
+		case commit = <-r.gate.waiting:
+		case <-time.After(patience):
+			r.failf("changes were never committed")
+			return
+		}
+		commit.Rows = append(commit.Rows, store.Row{Key: markerRow, Value: []byte(strconv.Itoa(flying.events))})
+		var next lot
+		next, dropped = r.gather(&flying, oneOf(r.traffic, 0, 0, 1, 2, 5, 12, 40))
+		r.expectSilence(flying, next)
+		if r.Faults && r.chance.oneIn(9) {
+			r.strike(commit, dropped, flying, next)
+			return
+		}
+		commit.verdict <- r.write(commit)
+		r.answer(flying)
+		r.answered, flying = flying.events, next
+	}
+	if r.gate.shut.Store(false); dropped {
+		r.expectUnavailable(flying)
+		r.recover()
+	}
+}
+
+// gather makes up to n calls. Those that change nothing, and follow no change, join the commit in
+// flight. It stops if a failed read makes the manager drop the session.
+func (r *run) gather(flying *lot, n int) (next lot, dropped bool) {
+	for ; n > 0 && !dropped && r.failure == nil; n-- {
+		r.pass(oneOf(r.traffic, 1, time.Second, 10*time.Second, 3*time.Minute))
+		r.model.advance(r.now)
+		r.Counts["calls"]++
+		c, changed := r.nextCall(), false
+		r.gate.failRead.Store(r.Faults && r.chance.oneIn(100))
+		c.ticket = r.manager.Start(sessionID, func(s *session.Session, now int64) error {
+			c.err = errors.New("the call panicked")
+			c.err = c.do(s, now)
+			changed = s.Changed()
+			return c.err
+		})
+		r.gate.failRead.Store(false)
+		if dropped = c.err != nil && fault.ReasonOf(c.err) == ""; dropped && !errors.Is(c.err, errInjected) {
+			r.failf("%w: %w", c.err, c.ticket.Wait(r.ctx))
+		} else if dropped {
+			r.Counts["failed reads"]++
+		}
+		if changed || dropped {
+			next.calls = append(next.calls, c)
+		} else {
+			flying.calls = append(flying.calls, c)
+		}
+	}
+	next.events = len(r.events)
+	return next, dropped
+}
+
+func (r *run) write(commit heldCommit) error {
+	return r.gate.Store.Commit(r.ctx, []store.Change{commit.Change})[0]
+}
+
+// strike makes a commit fail, in one of the ways in which a write can.
+func (r *run) strike(commit heldCommit, dropped bool, lots ...lot) {
+	r.gate.shut.Store(false)
+	fail := func() {
+		commit.verdict <- errInjected
+		r.expectUnavailable(lots...)
+	}
+	switch r.chance.IntN(6) {
+	case 0:
+		r.Counts["failed writes"]++
+		fail()
+	case 1:
+		r.Counts["failed writes that landed"]++
+		r.check(r.write(commit))
+		fail()
+	case 2:
+		r.Counts["writes that came after a reload"]++
+		if dropped {
+			r.reload() // The manager may read the session again before it hears of the failure.
+		}
+		fail()
+		if r.reload(); !errors.Is(r.write(commit), store.ErrFenced) {
+			r.failf("a write from before a reload was not fenced")
+		}
+	default:
+		r.crash(r.chance.oneIn(2), func() {
+			_ = r.write(commit) // The marker will tell what became of it.
+			fail()
+		})
+		r.open()
+	}
+	r.recover()
+}
+
+func (r *run) reload() {
+	r.check(r.manager.Do(r.ctx, sessionID, func(*session.Session, int64) error { return nil }))
+}
+
+// recover takes the model back to the last commit that landed, which is what the session must hold.
+func (r *run) recover() {
+	if r.failure != nil {
+		return
+	}
+	r.reload()
+	marker, err := r.gate.Get(r.ctx, sessionID, markerRow)
+	r.check(err)
+	landed, _ := strconv.Atoi(string(marker)) // With no marker, none has.
+	if landed < r.answered {
+		r.failf("%d changes were answered, but only %d are stored", r.answered, landed)
+	}
+	r.Counts["unanswered changes lost"] += len(r.events) - landed
+	r.rewind(landed)
+	r.audit()
+}
+
+func (r *run) answer(l lot) {
+	for _, c := range l.calls {
+		if err := c.ticket.Wait(r.ctx); !errors.Is(err, c.err) {
+			r.failf("a call that came to %q was answered with %q", errorText(c.err), errorText(err))
+		}
+		c.heard()
+	}
+}
+
+func (r *run) expectUnavailable(lots ...lot) {
+	ctx, cancel := context.WithTimeout(r.ctx, patience)
+	defer cancel()
+	for _, l := range lots {
+		for _, c := range l.calls {
+			if err := c.ticket.Wait(ctx); fault.ReasonOf(err) != fault.StoreUnavailable {
+				r.failf("a call whose commit failed was answered with %q", errorText(err))
+			}
+		}
+	}
+}
+
+// expectSilence checks that no call is answered while what it did, or saw, may yet be lost.
+func (r *run) expectSilence(lots ...lot) {
+	over, cancel := context.WithCancel(r.ctx)
+	cancel()
+	for _, l := range lots {
+		for _, c := range l.calls {
+			if err := c.ticket.Wait(over); !errors.Is(err, context.Canceled) && fault.ReasonOf(err) != fault.StoreUnavailable {
+				r.failf("a call was answered with %q before its commit", errorText(err))
+			}
+		}
+	}
+}
+
+func errorText(err error) string {
+	if err == nil {
+		return "success"
+	}
+	return err.Error()
+}

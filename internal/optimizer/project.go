@@ -17,6 +17,8 @@ type Projection struct {
 
 	shifted []float64
 	all     Cut
+	// before is the multipliers at the start of a sweep, with Slot last; drift is for extrapolate.
+	before, drift []float64
 }
 
 const (
@@ -30,13 +32,17 @@ const (
 // sweeps have not converged.
 func (p *Projection) Project(x, y []float64, region *Region) {
 	p.prepare(y, region)
-	for range maxSweeps {
+	for sweep := range maxSweeps {
 		moved := false
+		p.before = append(append(p.before[:0], p.Cuts...), p.Slot)
 		for b := range region.Cuts {
 			moved = p.balance(&p.Cuts[b], &region.Cuts[b], region) || moved
 		}
 		if !p.balance(&p.Slot, &p.all, region) && (!moved || len(region.Cuts) == 1) || len(region.Cuts) == 0 {
 			break
+		}
+		if sweep > 0 {
+			p.extrapolate(region)
 		}
 	}
 	for i, z := range p.shifted {
@@ -70,12 +76,19 @@ func (p *Projection) shift(cut *Cut, by float64) {
 	}
 }
 
+func (c *Cut) leastMultiplier() float64 {
+	if c.Goal && len(c.Costs) > 0 {
+		return -maxGoalShift / max(floats.Max(c.Costs), 1e-9)
+	}
+	return 0
+}
+
 // balance sets one multiplier so that its cut just holds, and says whether that moved it. The cost
 // is piecewise linear in the multiplier, so Newton's method ends on the root; a bracket guards it.
 func (p *Projection) balance(multiplier *float64, cut *Cut, region *Region) bool {
 	least := -*multiplier
 	if cut.Goal && len(cut.Costs) > 0 {
-		least -= maxGoalShift / max(floats.Max(cut.Costs), 1e-9)
+		least -= maxGoalShift * (1 + cut.Behind) / max(floats.Max(cut.Costs), 1e-9)
 	}
 	step, below, above := max(least, 0), math.Inf(-1), math.Inf(1)
 	for range 60 {

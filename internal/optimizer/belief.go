@@ -2,16 +2,16 @@ package optimizer
 
 import "math"
 
-// Pool is the evidence of all arms together. It gives each arm its prior, and keeps the clock by
-// which evidence fades.
+// Pool is the evidence of all arms together. It gives each arm its prior, and spreads to all
+// arms the doubt that a change in one of them raises.
 type Pool struct {
 	Outcomes float64 `cbor:"1,keyasint,omitempty"`
 	Exposure float64 `cbor:"2,keyasint,omitempty"`
 	Sum      float64 `cbor:"3,keyasint,omitempty"`
 	Absolute float64 `cbor:"4,keyasint,omitempty"`
 	Squares  float64 `cbor:"5,keyasint,omitempty"`
-	// Fade only grows. Evidence counts exp(-Fade since it came).
-	Fade float64 `cbor:"6,keyasint,omitempty"`
+	// Doubt only grows: it is the variance of a random walk that the log of every rate may have taken.
+	Doubt float64 `cbor:"6,keyasint,omitempty"`
 }
 
 // Belief is the evidence on one arm's reward for a full share. Rewards may be of any size.
@@ -19,8 +19,8 @@ type Belief struct {
 	Exposure float64 `cbor:"1,keyasint,omitempty"`
 	Sum      float64 `cbor:"2,keyasint,omitempty"`
 	Squares  float64 `cbor:"3,keyasint,omitempty"`
-	// Fade is the pool's when the sums were last brought up to date.
-	Fade float64 `cbor:"4,keyasint,omitempty"`
+	// Doubt is the pool's when the sums were last brought up to date.
+	Doubt float64 `cbor:"4,keyasint,omitempty"`
 	// Recent holds exposure and reward over each of the windows.
 	Recent [len(windows)][2]float32 `cbor:"5,keyasint"`
 }
@@ -30,12 +30,19 @@ var windows = [...]float64{24, 192, 1536}
 
 const (
 	beliefMemory = 12_000
+	poolMemory   = 4 * beliefMemory
 	// alarm is the gap, in standard errors, between a window and the whole that signals a change.
-	alarm = 4.2
-	// contagion is how much a change in an arm with all the traffic fades what is known of the others.
-	contagion = 6
-	// ageing fades evidence as t^-ageing, so that an arm that is out of favour is tried again.
-	ageing = 0.25
+	alarm = 4
+	// A change of up to tide, as a share of the rate, is put down to the time of day, which moves all
+	// arms alike. The square of the rest, times contagion and the arm's share of the traffic, is doubt.
+	tide      = 0.25
+	contagion = 2
+	// Thompson sampling explores more than pays in a short campaign, and in a long one no less will
+	// find an arm that has improved. So the posterior is narrowed, less and less as evidence nears
+	// maturity.
+	youngWidth  = 0.42
+	matureWidth = 0.75
+	maturity    = 20_000
 )
 
 // Scale is the typical size of a reward for a full share; 1 until there is one.
@@ -60,10 +67,22 @@ func (p *Pool) Posterior(b *Belief) (mean, deviation float64) {
 	return mean, math.Sqrt(variance / exposure)
 }
 
-// kept is exp(-x) to a rational approximation, which is cheap enough for every candidate.
+// Width is the part of the posterior's deviation that is worth exploring.
+func (p *Pool) Width() float64 {
+	if p.silent() {
+		return youngWidth
+	}
+	age := p.Exposure / p.prior() / maturity
+	return matureWidth - (matureWidth-youngWidth)/(1+age*age)
+}
+
+// kept is the part of an arm's evidence that the doubt since has left. As in a Kalman filter, n
+// events become 1 / (1/n + doubt).
 func (p *Pool) kept(b *Belief) float64 {
-	x := p.Fade - b.Fade
-	return 1 / (1 + x*(1+x*(0.5+x/6)))
+	if p.Doubt == b.Doubt {
+		return 1
+	}
+	return 1 / (1 + (p.Doubt-b.Doubt)*b.Exposure/p.prior())
 }
 
 // prior is the exposure of one event.
@@ -82,10 +101,10 @@ func (p *Pool) moments(exposure, sum, squares float64) (mean, variance, total fl
 // Observe adds an outcome: a share that earned a reward.
 func (p *Pool) Observe(b *Belief, share, reward float64) {
 	p.Outcomes++
-	p.fade(ageing / p.Outcomes)
 	p.add(b, share, reward, reward*reward/max(share, 1e-3))
 	p.Absolute += math.Abs(reward)
 	if !p.silent() {
+		p.fade(min(poolMemory*p.prior()/p.Exposure, 1))
 		p.watch(b, share, reward)
 	}
 }
@@ -101,13 +120,11 @@ func (p *Pool) Amend(b *Belief, share, before, reward float64) {
 
 func (p *Pool) add(b *Belief, exposure, reward, square float64) {
 	kept := p.kept(b)
-	b.Exposure, b.Sum, b.Squares, b.Fade = kept*b.Exposure+exposure, kept*b.Sum+reward, kept*b.Squares+square, p.Fade
+	b.Exposure, b.Sum, b.Squares, b.Doubt = kept*b.Exposure+exposure, kept*b.Sum+reward, kept*b.Squares+square, p.Doubt
 	p.Exposure, p.Sum, p.Squares = p.Exposure+exposure, p.Sum+reward, p.Squares+square
 }
 
-func (p *Pool) fade(by float64) {
-	kept := math.Exp(-by)
-	p.Fade += by
+func (p *Pool) fade(kept float64) {
 	p.Outcomes, p.Exposure, p.Sum = p.Outcomes*kept, p.Exposure*kept, p.Sum*kept
 	p.Absolute, p.Squares = p.Absolute*kept, p.Squares*kept
 }
@@ -127,7 +144,7 @@ func (p *Pool) watch(b *Belief, share, reward float64) {
 		// A fading sum has half the variance of a plain one. Counts vary more as they rise.
 		noise := exposure * variance / 2 * max(1, 1+gap/(2*exposure*size))
 		if b.Exposure > 2*exposure && gap*gap > alarm*alarm*noise {
-			p.restart(b, exposure/2, sum/2)
+			p.restart(b, exposure/2, sum/2, math.Abs(gap)/max(exposure*size, math.Abs(sum)))
 			return
 		}
 	}
@@ -137,8 +154,10 @@ func (p *Pool) watch(b *Belief, share, reward float64) {
 	}
 }
 
-func (p *Pool) restart(b *Belief, exposure, sum float64) {
+func (p *Pool) restart(b *Belief, exposure, sum, change float64) {
 	scatter := max(b.Squares-b.Sum*b.Sum/b.Exposure, 0) / b.Exposure
-	p.fade(contagion * min(b.Exposure/p.Exposure, 1))
-	*b = Belief{Exposure: exposure, Sum: sum, Squares: sum*sum/exposure + scatter*exposure, Fade: p.Fade}
+	traffic, change := min(b.Exposure/p.Exposure, 0.9), max(change-tide, 0)
+	p.Doubt += contagion * traffic * change * change
+	p.fade(1 - traffic)
+	*b = Belief{Exposure: exposure, Sum: sum, Squares: sum*sum/exposure + scatter*exposure, Doubt: p.Doubt}
 }

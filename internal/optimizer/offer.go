@@ -5,7 +5,7 @@ import "math"
 // Offer is one candidate for a pick, in units of reward.
 type Offer struct {
 	Arm int
-	// Value is the caller's score or the posterior mean, and Spread the posterior's deviation.
+	// Value is the caller's score or the posterior mean, and Spread the deviation to explore.
 	Value, Spread float64
 	// Bonus is what the regularizer and the arm's bounds add; Toll is what budgets take.
 	Bonus, Toll float64
@@ -31,8 +31,6 @@ func (o *Offer) Bid(price float64, most int64) (bid int64, gain float64) {
 }
 
 const (
-	// caution narrows the posterior: Thompson sampling explores more than pays at any finite horizon.
-	caution = 0.75
 	// indifference is the least spread, as a share of the value. Arms closer than this share the
 	// traffic, and spend answers smoothly to price.
 	indifference = 0.015
@@ -86,7 +84,7 @@ func (o *Offer) prepare(scale float64) {
 		o.Min = 0
 	}
 	value := max(o.Value, o.Spread, 1e-6*scale)
-	deviation := math.Sqrt(caution*caution*o.Spread*o.Spread + indifference*indifference*value*value)
+	deviation := math.Sqrt(o.Spread*o.Spread + indifference*indifference*value*value)
 	// The logistic curve with slope 1.7 is within 1% of the normal one.
 	o.mean, o.hurdle, o.steepness = value, value-o.Net(), 1.7*math.Sqrt(value)/deviation
 }

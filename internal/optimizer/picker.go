@@ -124,12 +124,13 @@ func (p *Picker) Appraise(offers []Offer, round int64, rng *rand.Rand) {
 	if fair, ok := p.regularizer.(MaxMin); ok && round >= p.Market.BalanceDue {
 		p.rebalance(fair.Arms, round)
 	}
-	scale := p.Scale()
+	scale, width := p.Scale(), p.Market.Pool.Width()
 	for i := range offers {
 		o := &offers[i]
 		record := &p.Records[o.Arm]
 		if !p.scored {
 			o.Value, o.Spread = p.Market.Pool.Posterior(&record.Belief)
+			o.Spread *= width
 		} else if o.Min > 0 || o.Max < 1 {
 			bonus, open := record.Quota.offer(o.Min, o.Max)
 			if o.Bonus = scale * bonus; !open {

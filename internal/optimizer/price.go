@@ -18,6 +18,10 @@ type Price struct {
 	// Spent and Planned are fading sums, whose ratio tells how much of the pace is being met.
 	Spent   float64 `cbor:"6,keyasint,omitempty"`
 	Planned float64 `cbor:"7,keyasint,omitempty"`
+	// Lead is how far the period's spend has run ahead of its pace.
+	Lead float64 `cbor:"8,keyasint,omitempty"`
+	// Paid is the sum of the costs in Squares.
+	Paid float64 `cbor:"9,keyasint,omitempty"`
 }
 
 // Drift is what has happened to a budget since its price last moved.
@@ -26,8 +30,9 @@ type Drift struct {
 	// Left is what remains for the period.
 	Left      float64
 	NewPeriod bool
-	// Goal lets the price go below zero.
-	Goal bool
+	// Goal lets the price go below zero, and Behind, the part of its plan that it has missed, further.
+	Goal   bool
+	Behind float64
 }
 
 const (
@@ -37,6 +42,11 @@ const (
 	knee = 0.05
 	// maxLevel keeps a toll within about 4,000 typical rewards.
 	maxLevel = 12
+	// A goal's subsidy reaches 75 typical rewards, and up to 550 as it falls behind. Goals that cannot
+	// all be met therefore miss by equal parts.
+	goalLevel, behindLevels = 8, 2
+	// goalMargin is the standard deviations by which a goal aims ahead, as its last requests may not come.
+	goalMargin = 2
 	// squaresMemory, in costs, keeps the step from vanishing in a session that never ends.
 	squaresMemory = 1_000_000
 )
@@ -47,18 +57,36 @@ func (p Price) After(d Drift, worst float64) Price {
 		p.Worst = max(worst, 1)
 	}
 	if d.NewPeriod {
-		p.Rush = 0
+		p.Rush, p.Lead = 0, 0
 	}
-	least, excess := 0.0, d.Spent-d.Planned
+	least, aim := 0.0, d.Planned
 	if d.Goal {
-		least = -maxLevel
+		least = -goalLevel - behindLevels*d.Behind
+		aim *= 1 + goalMargin*math.Sqrt(p.lump()/(d.Left+p.lump()))
 	}
+	p.Lead = max(p.Lead+d.Spent-aim, -d.Left/2)
+	// Near its allowance a budget is rationed, and so keeps to its pace however low its price is.
+	// Counting less of the plan then lets the price go on rising, until it does the choosing again.
+	excess := d.Spent - aim*clip(2-2*p.Lead/p.allowance(d), 0, 1)
 	p.Level = clip(p.Level+priceStep*excess/math.Sqrt(p.Squares+p.Worst*p.Worst), least, maxLevel)
 	p.Rush = clip(p.Rush+rushStep*excess/(d.Left+p.Worst), least-p.Level, maxLevel-p.Level)
 	kept := 1 / (1 + d.Planned/(d.Left/10+p.Worst))
 	p.Spent, p.Planned = kept*(p.Spent+d.Spent), kept*(p.Planned+d.Planned)
 	return p
 }
+
+// lump is the size in which money is spent. For a bid it can be far below the worst cost.
+func (p *Price) lump() float64 { return (p.Squares + p.Worst*p.Worst) / (p.Paid + p.Worst) }
+
+// allowance is the lead that chance explains: a lump, 2% of what is left, and half a standard deviation.
+func (p *Price) allowance(d Drift) float64 {
+	lump := p.lump()
+	return lump + d.Left/50 + math.Sqrt(lump*d.Left)/2
+}
+
+// Ahead says that the budget must wait for its plan, whatever a pick is worth. A price alone takes
+// too many picks to outgrow a spike in traffic, a floor or another budget's subsidy.
+func (p *Price) Ahead(d Drift) bool { return p.Lead > p.allowance(d) }
 
 // Toll is the price of a typical pick, as a multiple of a typical reward.
 func (p *Price) Toll() float64 {
@@ -80,7 +108,10 @@ func (p *Price) Pick(worst, worth float64, d Drift) {
 }
 
 // Pay counts a cost towards the step.
-func (p *Price) Pay(cost float64) { p.Squares += cost*cost - p.Squares/squaresMemory }
+func (p *Price) Pay(cost float64) {
+	p.Squares += cost*cost - p.Squares/squaresMemory
+	p.Paid += cost - p.Paid/squaresMemory
+}
 
 // Filled is the share of its pace that a goal can expect: all of it, until its subsidy is many
 // times a typical reward and it still lags.

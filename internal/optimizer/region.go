@@ -15,6 +15,8 @@ type Cut struct {
 	Target float64
 	// Goal asks to reach Target too, as far as the rest of the region allows.
 	Goal bool
+	// Behind is the part of its plan that a goal has missed. Of goals in conflict, the furthest behind wins.
+	Behind float64
 }
 
 // Cost returns what x spends of the budget.

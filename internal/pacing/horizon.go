@@ -138,13 +138,30 @@ func (h *Horizon) Planned(b Budget, anchor Anchor) float64 {
 		planned = anchor.Used + max(b.Total-anchor.Used, 0)*passed(from, b.End)
 	}
 	if !math.IsInf(b.Daily, 1) {
-		today := b.Daily * passed(max(b.Start, h.dayStart), min(b.End, h.dayEnd))
-		if b.End <= h.dayStart {
-			today = 0
+		earlier := b.Used - b.UsedToday
+		base := earlier
+		if anchor.Position > h.dayStart {
+			base = max(anchor.Used, earlier)
 		}
-		planned = min(planned, b.Used-b.UsedToday+today)
+		if b.End > h.dayStart {
+			base += max(earlier+b.Daily-base, 0) * passed(max(from, h.dayStart), min(b.End, h.dayEnd))
+		}
+		planned = min(planned, base)
 	}
 	return planned
+}
+
+// Behind returns the part of the plan so far that is unspent: with only a daily limit, of today's.
+func (h *Horizon) Behind(b Budget, anchor Anchor) float64 {
+	due := h.Planned(b, anchor)
+	missed := due - b.Used
+	if math.IsInf(b.Total, 1) {
+		due -= b.Used - b.UsedToday
+	}
+	if missed <= 0 {
+		return 0
+	}
+	return min(missed/due, 1)
 }
 
 // Undelivered returns how much of a goal will be missed if only a share of its pace is met.
@@ -177,12 +194,11 @@ const cadenceMemory = 32
 func (h *Horizon) Target(p Pace, c *Cadence, start int64) float64 {
 	gap := h.between(max(c.Last, start), h.position)
 	if c.Last = h.position; c.Requests == 0 && !h.byRounds {
-		// The first request says nothing of the cadence: it gets a minute's worth.
-		c.Requests = 0.01
-		c.Gap = 1.0 / 60
-	} else {
-		c.Requests = min(c.Requests+1, cadenceMemory)
-		c.Gap += (gap - c.Gap) / c.Requests
+		// The first request says nothing of the cadence. It gets a minute's worth, and no weight in the mean.
+		c.Requests, c.Gap = 1e-9, 1.0/60
+		return min(p.Rate*c.Gap, p.Left/100)
 	}
+	c.Requests = min(c.Requests+1, cadenceMemory)
+	c.Gap += (gap - c.Gap) / c.Requests
 	return min(p.Rate*c.Gap, p.Left)
 }

@@ -49,14 +49,18 @@ type Forecast struct {
 	Weeks [weekHours]uint8   `cbor:"2,keyasint"`
 }
 
-const rememberedWeeks = 4
+const (
+	rememberedWeeks = 4
+	// signOfLife is how many requests show that an hour's earlier silence was an outage.
+	signOfLife = 8
+)
 
-// arrive counts a request, and says whether that ended an hour.
+// arrive counts a request, and says whether that changed the forecast.
 func (f *Forecast) arrive(a *Arrivals, local int64) bool {
 	first, now := weekHour(a.Since), weekHour(local)
 	if a.Since != 0 && now <= first {
 		a.Count++
-		return false
+		return a.Count == signOfLife && f.forgetSilence(first)
 	}
 	if a.Since == 0 {
 		*a = Arrivals{Since: local, Count: 1}
@@ -70,6 +74,21 @@ func (f *Forecast) arrive(a *Arrivals, local int64) bool {
 	}
 	*a = Arrivals{Since: local - local%hour, Count: 1}
 	return true
+}
+
+// forgetSilence drops the evidence that the present hour has no traffic, and says whether there was
+// any. Otherwise an outage would keep the same hours dark on the next day, or in the next week.
+func (f *Forecast) forgetSilence(weekHour int64) (forgot bool) {
+	own, everBusy := weekHour%weekHours, false
+	for h := own % 24; h < weekHours; h += 24 {
+		everBusy = everBusy || f.Mean[h] > 0
+	}
+	for h := own % 24; h < weekHours; h += 24 {
+		if f.Weeks[h] > 0 && f.Mean[h] == 0 && (h == own || !everBusy) {
+			f.Weeks[h], forgot = 0, true
+		}
+	}
+	return forgot
 }
 
 func (f *Forecast) record(weekHour int64, count float32) {

@@ -202,9 +202,9 @@ func (a *allocator) aim(region *optimizer.Region) EmptyReason {
 		default:
 			cut.Target = min(a.horizon.Pace(a.plan(b)).Rate*b.Cadence.Gap, math.MaxFloat64)
 		}
-		cut.Goal = b.spec.Pacing == Goal
+		cut.Goal, cut.Behind = b.spec.Pacing == Goal, a.behind(b)
 		whole := &a.setting.Region.Cuts[number]
-		whole.Target, whole.Goal = cut.Target, cut.Goal
+		whole.Target, whole.Goal, whole.Behind = cut.Target, cut.Goal, cut.Behind
 	}
 	return 0
 }

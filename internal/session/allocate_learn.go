@@ -82,7 +82,7 @@ func (a *allocator) learnCost(d *decision, c *costing) {
 	worst, slopes := make([]float64, len(a.arms)), make([]float64, len(a.arms))
 	held, predicted, actual, observed := 0.0, 0.0, float64(c.lump), c.slopes != nil
 	for part, slot := range d.Arms {
-		if d.has(part, unused) {
+		if d.has(part, unused) || !a.limited(int(slot), c.hold.Resource) {
 			continue
 		}
 		if worst[slot] = float64(a.arms[slot].worst[c.hold.Resource]); len(c.hold.Worst) > 0 {

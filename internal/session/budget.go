@@ -2,6 +2,7 @@ package session
 
 import (
 	"math"
+	"slices"
 
 	"example.com/paceline/internal/ledger"
 	"example.com/paceline/internal/optimizer"
@@ -62,6 +63,18 @@ func (s *Session) outOfDates(b *budget) EmptyReason {
 		return Ended
 	}
 	return 0
+}
+
+// dormant says that an arm is paused, or outside the dates of one of its budgets.
+func (s *Session) dormant(slot int) bool {
+	a := &s.arms[slot]
+	return !a.active() || slices.ContainsFunc(a.budgets, func(number int) bool { return s.outOfDates(&s.budgets[number]) != 0 })
+}
+
+// limited says whether any of an arm's budgets counts a resource. If none does, the arm holds none
+// of it, and its costs say nothing of what holds come to.
+func (s *Session) limited(slot, resource int) bool {
+	return slices.ContainsFunc(s.arms[slot].budgets, func(number int) bool { return s.budgets[number].resource == resource })
 }
 
 // cannotHold says why a budget has no room for an amount.
@@ -128,8 +141,16 @@ func (s *Session) drift(b *budget) (drift optimizer.Drift, used float64) {
 	pace := s.horizon.Pace(plan)
 	return optimizer.Drift{
 		Spent: plan.Used - b.Moved.Used, Planned: pace.Rate * s.horizon.Since(pace, b.Moved.Position),
-		Left: pace.Left, NewPeriod: b.Moved.Position < pace.From, Goal: b.spec.Pacing == Goal,
+		Left: pace.Left, NewPeriod: b.Moved.Position < pace.From, Goal: b.spec.Pacing == Goal, Behind: s.behind(b),
 	}, plan.Used
+}
+
+// behind returns the part of a goal's plan so far that it has missed.
+func (s *Session) behind(b *budget) float64 {
+	if b.spec.Pacing != Goal || !b.paced() {
+		return 0
+	}
+	return s.horizon.Behind(s.plan(b), b.Anchor)
 }
 
 // priceNow returns a budget's price for picks, without storing it.
@@ -152,5 +173,5 @@ func (s *Session) movePrice(b *budget) {
 func (s *Session) replan(b *budget) {
 	b = s.edit(b.slot)
 	b.Anchor = pacing.Anchor{Position: s.horizon.Position(), Used: s.plan(b).Used}
-	b.Moved, b.Cadence.Last, b.Price.Rush = b.Anchor, b.Anchor.Position, 0
+	b.Moved, b.Cadence.Last, b.Price.Rush, b.Price.Lead = b.Anchor, b.Anchor.Position, 0, 0
 }

@@ -35,6 +35,8 @@ type quote struct {
 	price   optimizer.Price
 	drift   optimizer.Drift
 	used    float64
+	// ahead says that it must wait for its plan.
+	ahead bool
 	// sum and dearest are over the offers that draw on it.
 	sum, dearest int64
 	// claim is its place in the decision's claims.
@@ -136,16 +138,18 @@ func (p *picks) priceOffers() {
 	}
 	for _, number := range p.touched {
 		b := &p.budgets[number]
-		if b.quote.perUnit = 0; b.paced() && b.quote.dearest > 0 {
+		if b.quote.perUnit, b.quote.ahead = 0, false; b.paced() && b.quote.dearest > 0 {
 			b.quote.drift, b.quote.used = p.drift(b)
 			b.quote.price = b.Price.After(b.quote.drift, float64(b.quote.dearest))
-			b.quote.perUnit = p.perUnit(b, &b.quote.price)
+			b.quote.perUnit, b.quote.ahead = p.perUnit(b, &b.quote.price), b.quote.price.Ahead(b.quote.drift)
 		}
 	}
 	for i := range p.offers {
 		o := &p.offers[i]
 		for _, number := range p.arms[o.Arm].budgets {
 			switch b := &p.budgets[number]; {
+			case b.quote.ahead && p.worst[i][b.resource] > 0:
+				o.Min, o.Max = 0, 0
 			case b.quote.perUnit == 0:
 			case p.config.Spec.Action != Bid:
 				o.Toll += b.quote.perUnit * p.meanCost(o.Arm, b.resource, p.worst[i][b.resource])
@@ -235,7 +239,7 @@ func (p *picks) learn(d *decision, r *report) (value float64) {
 func (p *picks) learnCost(d *decision, c *costing) {
 	resource := c.hold.Resource
 	for part, settled := range c.parts {
-		if settled.Freed+settled.Cost == 0 || d.has(part, unused) {
+		if settled.Freed+settled.Cost == 0 || d.has(part, unused) || !p.limited(int(d.Arms[part]), resource) {
 			continue
 		}
 		record := p.picker.Edit(int(d.Arms[part]))

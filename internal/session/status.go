@@ -42,6 +42,9 @@ func (s *Session) Status() Status {
 	}
 	for _, slot := range s.order {
 		share, shares, reward := s.policy.standing(slot)
+		if s.dormant(slot) {
+			share = 0
+		}
 		status.Arms = append(status.Arms, ArmStatus{s.config.Arms[slot].ID, share, max(shares, 0) / float64(max(s.header.Rounds, 1)), reward})
 	}
 	for i := range s.config.Spec.Budgets {
@@ -60,7 +63,10 @@ func (s *Session) budgetStatus(b *budget) BudgetStatus {
 	status.Remaining = max(status.Limit-counted.Committed(), 0)
 	status.Planned = wholeAmount(s.planned(b))
 	price, filled := s.policy.price(b)
-	if status.Price = price; b.spec.Pacing == Goal && b.paced() {
+	if s.outOfDates(b) == 0 {
+		status.Price = price
+	}
+	if b.spec.Pacing == Goal && b.paced() {
 		status.Shortfall = wholeAmount(s.horizon.Undelivered(s.plan(b), filled))
 	}
 	return status

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/server"
+)
+
+// target is the server that a command drives.
+type target struct {
+	Server string `placeholder:"ADDR" help:"Address of a running server. Default: start one in this process, with a temporary folder."`
+}
+
+// with calls use with a client of the server, which it starts and stops if none was named.
+func (t target) with(ctx context.Context, use func(pb.DecisionServiceClient) error) (err error) {
+	if t.Server != "" {
+		return t.dial(use)
+	}
+	folder, err := os.MkdirTemp("", "loadgen-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
+	running, err := server.Start(ctx, server.Config{Listen: "127.0.0.1:0", DataDir: folder}, zap.NewNop())
+	if err != nil {
+		return err
+	}
+	return errors.Join(target{Server: running.Address()}.dial(use), running.Stop())
+}
+
+func (t target) dial(use func(pb.DecisionServiceClient) error) error {
+	conn, err := grpc.NewClient(t.Server, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(pb.NewDecisionServiceClient(conn)), conn.Close())
+}

@@ -1,0 +1,78 @@
+// Command loadgen shows what Paceline earns: on a generated campaign, on your trace, or in the paper's experiments.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+type commands struct {
+	Demo   demoCommand   `cmd:"" help:"Compare the learners on a generated campaign, in a few seconds."`
+	Replay replayCommand `cmd:"" help:"Show what Paceline and its rivals would have earned on a trace."`
+}
+
+const description = `Shows what Paceline earns, through its real gRPC server.
+
+Exit codes: 0 done, 1 bad input, 2 bad flags, 3 the server failed or cannot be reached, 130 interrupted.`
+
+// The exit codes.
+const (
+	exitInput       = 1
+	exitUsage       = 2
+	exitServer      = 3
+	exitInterrupted = 130
+)
+
+// console is where a command reads and writes. Results go to out, and all else to log.
+type console struct {
+	in       io.Reader
+	out, log io.Writer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	code := run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr})
+	stop()
+	os.Exit(code)
+}
+
+func run(ctx context.Context, args []string, c console) int {
+	parser := kong.Must(&commands{}, kong.Name("loadgen"), kong.Description(description),
+		kong.Writers(c.out, c.log), kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c))
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		parser.Errorf("%v; see --help", err)
+		return exitUsage
+	}
+	switch err = parsed.Run(); {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		return exitInterrupted
+	}
+	code, message := explain(err)
+	parser.Errorf("%s", message)
+	return code
+}
+
+// explain tells input that the server refused from a server that failed.
+func explain(err error) (code int, message string) {
+	reply, fromServer := status.FromError(err)
+	if !fromServer {
+		return exitInput, err.Error()
+	}
+	message = strings.Replace(reply.Message(), fmt.Sprintf("rpc error: code = %s desc = ", reply.Code()), "", 1)
+	if reply.Code() == codes.InvalidArgument || reply.Code() == codes.OutOfRange {
+		return exitInput, message
+	}
+	return exitServer, "the server: " + message
+}

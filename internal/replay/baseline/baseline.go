@@ -1,0 +1,102 @@
+// Package baseline holds the policies that an engineer might write in place of Paceline.
+//
+// All keep to the session's slots, floors and ceilings, and hold their worst cost, so none overspends.
+// Those with a knob enter once for each setting of it, and the replay shows the best.
+package baseline
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"example.com/paceline/internal/replay"
+)
+
+// tuning is what sets one baseline apart from another.
+type tuning struct {
+	// blind ignores values, and spreads the slots evenly.
+	blind bool
+	// fair adds the regularizer's gradient to the values.
+	fair bool
+	// width is the share of a posterior draw's distance from the mean that is kept.
+	width float64
+	// gain is the throttle's proportional gain, and bid the share of max_cost that it bids.
+	gain, bid float64
+	// step sizes the price's steps; relative divides each by its budget's rate.
+	step     float64
+	relative bool
+}
+
+// All returns the baselines that suit a campaign, at each of their tunings.
+func All(c *replay.Campaign) []replay.Contender {
+	var all []replay.Contender
+	add := func(name, label string, t tuning) {
+		all = append(all, replay.Contender{Name: name, Tuning: label, Start: func(context.Context) (replay.Policy, error) { return newPolicy(c, t), nil }})
+	}
+	add("Greedy", "", tuning{bid: 1})
+	add("Uniform", "", tuning{blind: true})
+	for _, t := range throttles(c) {
+		label := fmt.Sprintf("gain %g", t.gain)
+		if c.Bids() {
+			label += fmt.Sprintf(", bid %g of max_cost", t.bid)
+		}
+		add("PI throttle", label, t)
+	}
+	if c.Scored() || c.Informed() {
+		for _, t := range steps(c) {
+			add("Dual descent", t.stepLabel(""), t)
+		}
+		return all
+	}
+	for _, width := range []float64{1, 0.5, 0.25} {
+		for _, t := range steps(c) {
+			if t.width = width; !t.relative {
+				add("Thompson sampling", t.stepLabel(fmt.Sprintf("width %g", width)), t)
+			}
+		}
+	}
+	return all
+}
+
+func throttles(c *replay.Campaign) (grid []tuning) {
+	bids := []float64{1}
+	if c.Bids() {
+		bids = []float64{1, 0.5, 0.25, 0.15, 0.1, 0.07, 0.05, 0.03}
+	}
+	for _, bid := range bids {
+		for _, gain := range []float64{0.001, 0.01, 0.1, 1} {
+			if len(c.Caps) > 0 {
+				grid = append(grid, tuning{gain: gain, bid: bid})
+			}
+		}
+	}
+	return grid
+}
+
+// steps spans five powers of ten. With one budget, a relative step is just another point on the same line.
+func steps(c *replay.Campaign) []tuning {
+	if len(c.Caps) == 0 {
+		return []tuning{{fair: true}}
+	}
+	var grid []tuning
+	for power := -2.0; power <= 3; power += 0.5 {
+		grid = append(grid, tuning{fair: true, step: math.Pow(10, power)})
+		if len(c.Caps) > 1 {
+			grid = append(grid, tuning{fair: true, step: math.Pow(10, power-1), relative: true})
+		}
+	}
+	return grid
+}
+
+func (t tuning) stepLabel(before string) string {
+	if t.step == 0 {
+		return before
+	}
+	if before != "" {
+		before += ", "
+	}
+	if t.relative {
+		before += "relative "
+	}
+	return fmt.Sprintf("%sstep %.3g", before, t.step)
+}

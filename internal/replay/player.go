@@ -1,0 +1,119 @@
+package replay
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"example.com/paceline/internal/replay/offpolicy"
+)
+
+// Policy makes decisions, and learns from reports on them.
+type Policy interface {
+	// Step takes the reports that have come, and then decides some rounds.
+	Step(ctx context.Context, reports []*Report, rounds []*Round) ([]Decision, error)
+	// Prices returns the reward given up for a unit of each budget, or nil if the policy sets none.
+	Prices(ctx context.Context) ([]float64, error)
+	Close(ctx context.Context) error
+}
+
+// Contender is a policy at one tuning. Of those that share a name, only the best is shown.
+type Contender struct {
+	Name, Tuning string
+	Start        func(ctx context.Context) (Policy, error)
+}
+
+// player stands between a policy and the trace: it settles decisions, keeps score and carries reports.
+type player struct {
+	campaign *Campaign
+	policy   Policy
+	tally
+	result Result
+	// pending is in the order of the rounds. Each player's mishaps have the same seed.
+	pending []*Report
+	mishaps *rand.Rand
+	// owed carries fractions of a unit, by arm and resource, so that rounding loses no cost.
+	owed     []float64
+	estimate offpolicy.Estimator
+}
+
+func newPlayer(c *Campaign, contender Contender, policy Policy) *player {
+	return &player{
+		campaign: c, policy: policy, tally: newTally(c), result: Result{Name: contender.Name, Tuning: contender.Tuning},
+		mishaps: rand.New(rand.NewPCG(c.Seed, 0x10557)), owed: make([]float64, len(c.worst)*len(c.Resources)),
+	}
+}
+
+func (p *player) play(ctx context.Context, b batch) error {
+	decisions, err := p.policy.Step(ctx, p.due(b.rounds[0].Index-p.campaign.Delay), b.rounds)
+	if err != nil {
+		return err
+	}
+	for i, round := range b.rounds {
+		report := p.settle(round, decisions[i])
+		lost := p.mishaps.Float64() < p.campaign.Lose
+		if report.Twice = p.mishaps.Float64() < p.campaign.Repeat; report.ID != "" && !lost {
+			p.pending = append(p.pending, report)
+		}
+	}
+	p.now = b.rounds[len(b.rounds)-1].Time
+	if b.checkpoint {
+		point := p.point()
+		point.Prices, err = p.policy.Prices(ctx)
+		point.Prices = point.Prices[:min(len(point.Prices), curveBudgets):min(len(point.Prices), curveBudgets)]
+		p.result.Curve = append(p.result.Curve, point)
+	}
+	return err
+}
+
+// due takes the reports on rounds before an index.
+func (p *player) due(before int) []*Report {
+	n := 0
+	for ; n < len(p.pending) && p.pending[n].Round.Index < before; n++ {
+		p.pending[n].Time = p.now
+	}
+	due := p.pending[:n:n]
+	p.pending = p.pending[n:]
+	return due
+}
+
+// settle books what a decision earns and costs, whether or not its report will ever arrive.
+func (p *player) settle(round *Round, d Decision) *Report {
+	c, report := p.campaign, &Report{Round: round, Decision: d, Outcomes: make([]Outcome, len(d.Picks))}
+	resources := len(c.Resources)
+	costs, served := make([]float64, len(d.Picks)*resources), false
+	for i, pick := range d.Picks {
+		offer, outcome := &round.Offers[pick.Offer], &report.Outcomes[i]
+		outcome.Cost = costs[i*resources:][:resources]
+		if outcome.Lost = c.Bids() && pick.Bid < offer.Cost[c.costResource]; outcome.Lost {
+			continue
+		}
+		served, outcome.Reward, outcome.Unknown = true, pick.Share*offer.Reward, c.Logged() && offer.Propensity == 0
+		for r, cost := range offer.Cost {
+			owed := &p.owed[offer.Arm*resources+r]
+			outcome.Cost[r], *owed = math.Modf(*owed + pick.Share*cost)
+		}
+		p.serve(offer, pick.Share, outcome.Cost)
+		if c.Logged() {
+			p.estimate.Pick(offer.Reward, offer.Propensity)
+		}
+	}
+	if p.endRound(round, d.Picks); d.Broke && !served {
+		p.dark++
+	}
+	p.estimate.EndRound()
+	return report
+}
+
+// finish sends the last reports, and returns the result.
+func (p *player) finish(ctx context.Context) (Result, error) {
+	c := p.campaign
+	_, err := p.policy.Step(ctx, p.due(c.Length), nil)
+	p.fill(&p.result)
+	if c.Logged() {
+		estimate := p.estimate.Estimate(c.Profile.MaxReward)
+		p.result.Estimate, p.result.Reward = &estimate, estimate.Value*float64(c.Length)
+		p.result.Objective = p.result.Reward + p.bonus()
+	}
+	return p.result, err
+}

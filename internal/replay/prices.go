@@ -1,0 +1,208 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+const (
+	// maxOffers bounds the offers from which prices are solved. A longer trace is sampled.
+	maxOffers  = 250_000
+	priceSteps = 300
+)
+
+// pricedOptimum is the optimum where offers differ from round to round: a linear program, solved by
+// its dual. At any prices, sum_t max_x (value - price * cost) . x + price . limits bounds it from
+// above, and at the best prices the two meet. So an inexact solution never flatters a contender.
+//
+// An offer's value is its score or, where policies see none, its arm's mean reward.
+type pricedOptimum struct {
+	tally
+	duals
+	bound float64
+	curve []Point
+
+	choices []Choice
+	picks   []Pick
+}
+
+// duals price the caps, and replace the regularizer by a plane above it: offset + slopes . x.
+type duals struct {
+	prices, slopes []float64
+	offset         float64
+}
+
+func (c *Campaign) solvePrices(ctx context.Context) (judge, error) {
+	rng, share := rand.New(rand.NewPCG(1, 1)), maxOffers/float64(max(c.Profile.Offers, c.Profile.Rounds))
+	var sample []*Round
+	for round, err := range c.Rounds() {
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		if rng.Float64() < share || sample == nil {
+			round.Function, sample = nil, append(sample, round)
+		}
+	}
+	o := &pricedOptimum{tally: newTally(c), duals: duals{prices: make([]float64, len(c.Caps)), slopes: make([]float64, len(c.worst))}}
+	o.descend(ctx, sample)
+	return o, ctx.Err()
+}
+
+func (o *pricedOptimum) value(offer *Offer) float64 {
+	if o.of.Scored() {
+		return offer.Score
+	}
+	return o.of.Profile.Arms[offer.Arm].meanReward()
+}
+
+// choose sets the picks that are best at the duals, and returns their worth.
+func (o *pricedOptimum) choose(round *Round) (worth float64) {
+	c := o.of
+	o.choices = o.choices[:0]
+	for i := range round.Offers {
+		offer := &round.Offers[i]
+		choice := Choice{Offer: i, Worth: o.net(offer), Max: 1}
+		if !c.Scored() {
+			choice.Min, choice.Max = c.Region.Min[offer.Arm], c.Region.Max[offer.Arm]
+		}
+		if !c.Bids() || offer.Cost[c.costResource] <= offer.Worst[c.costResource] {
+			o.choices = append(o.choices, choice)
+		}
+	}
+	o.picks = Fill(o.picks[:0], o.choices, c.Region.Slots)
+	for _, pick := range o.picks {
+		worth += pick.Share * o.net(&round.Offers[pick.Offer])
+	}
+	return worth + o.offset
+}
+
+func (o *pricedOptimum) net(offer *Offer) float64 {
+	net := o.value(offer) + o.slopes[offer.Arm]*o.unit(offer)
+	for _, k := range offer.Caps {
+		net -= o.prices[k] * offer.Cost[o.of.Caps[k].Resource]
+	}
+	return net
+}
+
+// unit is what a full share of an offer adds to the sum that the regularizer sees.
+func (o *pricedOptimum) unit(offer *Offer) float64 {
+	if o.of.SantaClaus {
+		return o.value(offer)
+	}
+	return 1
+}
+
+// descend lowers the bound on a sample, and keeps the best duals. Each price takes steps of a shrinking
+// share of itself, in the direction of its smoothed excess demand, so no unit needs tuning.
+func (o *pricedOptimum) descend(ctx context.Context, sample []*Round) {
+	c, weight := o.of, float64(o.of.Length)/float64(len(sample))
+	floors := o.priceScales(sample)
+	drift, spread := make([]float64, len(c.Caps)), make([]float64, len(c.Caps))
+	mean, least, best := make([]float64, len(c.worst)), math.Inf(1), o.duals
+	steps := priceSteps
+	if len(c.Caps) == 0 && c.Session.GetRegularizer().GetWeight() == 0 {
+		steps = 0
+	}
+	for step := 0; step < steps && ctx.Err() == nil; step++ {
+		bound, demand, x := o.survey(sample, weight)
+		if step > 0 && bound < least {
+			least, best = bound, duals{slices.Clone(o.prices), slices.Clone(o.slopes), o.offset}
+		}
+		stride := 0.5 * math.Pow(0.002, float64(step)/priceSteps)
+		for k := range o.prices {
+			excess := (demand[k] - c.Caps[k].Limit) / max(demand[k]+c.Caps[k].Limit, 1)
+			drift[k], spread[k] = 0.7*drift[k]+0.3*excess, 0.9*spread[k]+0.1*excess*excess
+			o.prices[k] = max(o.prices[k]+stride*(o.prices[k]+floors[k])*drift[k]/math.Sqrt(spread[k]+1e-18), 0)
+		}
+		o.blendTangent(mean, x, 2/float64(step+2))
+	}
+	o.duals = best
+}
+
+// priceScales returns, for each cap, a small part of what its offers are worth for a unit of cost.
+func (o *pricedOptimum) priceScales(sample []*Round) []float64 {
+	values, costs := make([]float64, len(o.prices)), make([]float64, len(o.prices))
+	for _, round := range sample {
+		for i := range round.Offers {
+			offer := &round.Offers[i]
+			for _, k := range offer.Caps {
+				values[k], costs[k] = values[k]+math.Abs(o.value(offer)), costs[k]+offer.Cost[o.of.Caps[k].Resource]
+			}
+		}
+	}
+	for k := range values {
+		values[k] /= 10 * max(costs[k], 1)
+	}
+	return values
+}
+
+// survey returns the bound at the duals, what each cap would spend, and the mean that the regularizer sees.
+func (o *pricedOptimum) survey(sample []*Round, weight float64) (bound float64, demand, x []float64) {
+	c := o.of
+	demand, x = make([]float64, len(c.Caps)), make([]float64, len(c.worst))
+	for _, round := range sample {
+		bound += weight * o.choose(round)
+		for _, pick := range o.picks {
+			offer := &round.Offers[pick.Offer]
+			x[offer.Arm] += pick.Share * o.unit(offer) / float64(len(sample))
+			for _, k := range offer.Caps {
+				demand[k] += weight * pick.Share * offer.Cost[c.Caps[k].Resource]
+			}
+		}
+	}
+	for k, price := range o.prices {
+		bound += price * c.Caps[k].Limit
+	}
+	return bound, demand, x
+}
+
+// blendTangent moves the mean towards x, and the plane towards the regularizer's tangent there. The
+// regularizer is concave, so any blend of its tangents lies above it.
+func (o *pricedOptimum) blendTangent(mean, x []float64, share float64) {
+	floats.Scale(1-share, mean)
+	floats.AddScaled(mean, share, x)
+	tangent := make([]float64, len(mean))
+	o.of.Regularizer.AddGrad(tangent, mean)
+	floats.Scale(1-share, o.slopes)
+	floats.AddScaled(o.slopes, share, tangent)
+	o.offset += share * (o.of.Regularizer.Value(mean) - floats.Dot(tangent, mean) - o.offset)
+}
+
+func (o *pricedOptimum) watch(b batch) {
+	for _, round := range b.rounds {
+		o.bound += o.choose(round)
+		for _, pick := range o.picks {
+			offer := &round.Offers[pick.Offer]
+			o.bound += pick.Share * (offer.Score - o.value(offer))
+		}
+		o.serveAll(round, o.picks)
+	}
+	if b.checkpoint {
+		point := o.point()
+		point.Objective = o.bound
+		for k, limit := range o.of.Caps {
+			point.Objective += o.prices[k] * limit.Rate() * float64(min(max(o.rounds, limit.From), limit.To)-limit.From)
+		}
+		o.curve = append(o.curve, point)
+	}
+}
+
+func (o *pricedOptimum) conclude(out *Comparison) {
+	basis := "every score and cost known"
+	if !o.of.Scored() {
+		basis = "every arm's mean known"
+	}
+	// Picks that tie at the prices all go the same way, so their spend is only near the optimum's.
+	out.Optimum = o.optimum(basis, o.curve)
+	if !o.of.Predicted() && o.of.Session.GetRegularizer().GetWeight() == 0 {
+		out.Optimum.Reward = out.Optimum.Objective
+	}
+	for b, budget := range out.Budgets {
+		out.Optimum.Spent[b] = min(out.Optimum.Spent[b], math.Round(budget.Limit))
+	}
+}

@@ -1,0 +1,37 @@
+package replay
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/optimizer"
+)
+
+// regularizer lets a replay score decisions by itself, without taking the server's word.
+func regularizer(r *pb.Regularizer, places map[string]int, active []int) optimizer.Regularizer {
+	switch {
+	case r.GetMaxMin() != nil, r.GetSantaClaus() != nil:
+		return optimizer.MaxMin{Weight: r.GetWeight(), Arms: active}
+	case r.GetTargetMix() != nil:
+		mix := optimizer.TargetMix{Weight: r.GetWeight(), Arms: active, Shares: make([]float64, len(places))}
+		for id, place := range places {
+			if place < len(mix.Shares) {
+				mix.Shares[place] = r.GetTargetMix().GetShares()[id]
+			}
+		}
+		return mix
+	case r.GetInfluence() != nil:
+		influence := optimizer.Influence{Weight: r.GetWeight()}
+		for _, g := range r.GetInfluence().GetGroups() {
+			var group optimizer.Group
+			for _, id := range slices.Sorted(maps.Keys(g.GetReach())) {
+				group.Arms, group.Hazards = append(group.Arms, places[id]), append(group.Hazards, -math.Log1p(-g.GetReach()[id]))
+			}
+			influence.Groups = append(influence.Groups, group)
+		}
+		return influence
+	}
+	return optimizer.None{}
+}

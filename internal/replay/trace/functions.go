@@ -1,0 +1,221 @@
+package trace
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+
+	"example.com/paceline/internal/optimizer"
+)
+
+// function is one line of JSON Lines: the API's Function, with the round's time and costs beside it.
+type function struct {
+	Time json.RawMessage `json:"time"`
+	// Arms may name the arms, on the first line.
+	Arms []string `json:"arms"`
+	// Linear has null for an arm that is not eligible.
+	Linear   []*float64 `json:"linear"`
+	Pairwise figures    `json:"pairwise"`
+	Coverage []struct {
+		Weight        *float64 `json:"weight"`
+		Arms          figures  `json:"arms"`
+		Probabilities figures  `json:"probabilities"`
+	} `json:"coverage"`
+	Saturation struct {
+		Scale figures `json:"scale"`
+		Rate  figures `json:"rate"`
+	} `json:"saturation"`
+	Cost figures `json:"cost"`
+}
+
+// figures is a list of numbers in which null is an error, where the decoder would make it zero.
+type figures []float64
+
+func (f *figures) UnmarshalJSON(text []byte) error {
+	if text[0] == '[' && bytes.Contains(text, []byte("null")) {
+		return errors.New("only linear may hold a null")
+	}
+	return json.Unmarshal(text, (*[]float64)(f))
+}
+
+// functions reads a whole reward function from each line.
+type functions struct {
+	text  *bufio.Reader
+	trace *Trace
+	clock clock
+	line  int
+}
+
+func readFunctions(text *bufio.Reader, o Options, into *Trace) iter.Seq2[*Round, error] {
+	into.Has = Fields{Arm: true, Reward: true, Functions: true}
+	return each((&functions{text: text, trace: into, clock: newClock(o)}).next)
+}
+
+func (f *functions) next() (*Round, error) {
+	for {
+		text, err := f.text.ReadBytes('\n')
+		if f.line++; err != nil && (len(text) == 0 || !errors.Is(err, io.EOF)) {
+			return nil, err
+		}
+		if len(bytes.TrimSpace(text)) == 0 {
+			continue
+		}
+		var line function
+		if column, err := decodeLine(text, &line); err != nil {
+			return nil, fmt.Errorf("line %d, column %d: %s", f.line, column, err.Error())
+		}
+		round, err := f.round(&line)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", f.line, err)
+		}
+		if round != nil {
+			return round, nil
+		}
+	}
+}
+
+func decodeLine(text []byte, line *function) (column int64, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(line)
+	const form = "each line must hold one whole JSON object"
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return syntax.Offset, fmt.Errorf("%w: %s", err, form)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return wrong.Offset, fmt.Errorf("%s cannot take this %s", wrong.Field, wrong.Value)
+	} else if ok || errors.Is(err, io.ErrUnexpectedEOF) || err == nil && len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
+		return decoder.InputOffset() + 1, errors.New(form)
+	}
+	return 1, err
+}
+
+// round returns nil for a line that only names the arms.
+func (f *functions) round(line *function) (*Round, error) {
+	t := f.trace
+	if err := f.nameArms(line); err != nil {
+		return nil, err
+	}
+	terms, err := line.terms(len(t.Arms))
+	if err != nil || line.Arms != nil && line.Linear == nil && terms == nil {
+		return nil, err
+	}
+	if t.Notes == nil {
+		t.Has.Time, t.Has.Cost = line.Time != nil, line.Cost != nil
+		t.Notes = []string{fmt.Sprintf("Read as a function for each round, over %d arms.", len(t.Arms))}
+	}
+	round := &Round{Terms: terms}
+	switch {
+	case t.Has.Time != (line.Time != nil), t.Has.Cost != (line.Cost != nil):
+		return nil, errors.New("time and cost must each be on every line, or on none")
+	case line.Linear != nil && len(line.Linear) != len(t.Arms):
+		return nil, fmt.Errorf("linear has %d values, but must have %d", len(line.Linear), len(t.Arms))
+	case t.Has.Time:
+		if round.Time, err = f.clock.next(string(bytes.Trim(line.Time, `"`))); err != nil {
+			return nil, fmt.Errorf("time: %.40s %w", line.Time, err)
+		}
+	}
+	if err := line.Cost.check("cost", len(t.Arms), 0, maxMagnitude); err != nil {
+		return nil, err
+	}
+	round.Offers, err = line.offers(len(t.Arms))
+	return round, err
+}
+
+func (f *functions) nameArms(line *function) error {
+	t, names := f.trace, line.Arms
+	if t.Arms != nil {
+		if names != nil && !slices.Equal(names, t.Arms) {
+			return errors.New("arms differs from the first line's")
+		}
+		return nil
+	}
+	for t.Named = names != nil; !t.Named && len(names) < max(len(line.Linear), len(line.Cost), len(line.Saturation.Scale)); {
+		names = append(names, strconv.Itoa(len(names)+1))
+	}
+	if len(names) == 0 {
+		return errors.New("the first line must show how many arms there are: give arms, or linear")
+	}
+	arms := newArmNames(t)
+	for i, name := range names {
+		if place, err := arms.place(name); err != nil {
+			return fmt.Errorf("arms: %.40q %w", name, err)
+		} else if place != i {
+			return fmt.Errorf("arms: %.40q is given twice", name)
+		}
+	}
+	return nil
+}
+
+func (line *function) offers(arms int) ([]Offer, error) {
+	offers := make([]Offer, 0, arms)
+	for arm := range arms {
+		offer := Offer{Arm: arm}
+		if line.Linear != nil && line.Linear[arm] == nil {
+			continue
+		} else if line.Linear != nil {
+			offer.Score, offer.Reward = *line.Linear[arm], *line.Linear[arm]
+		}
+		if math.Abs(offer.Reward) > maxMagnitude {
+			return nil, fmt.Errorf("linear[%d] is too large: the limit is 1e15", arm)
+		}
+		if len(line.Cost) > 0 {
+			offer.Cost = line.Cost[arm]
+		}
+		offers = append(offers, offer)
+	}
+	return offers, nil
+}
+
+// check refuses a list that is there, but of the wrong length or out of range.
+func (f figures) check(field string, length int, low, high float64) error {
+	if f != nil && len(f) != length {
+		return fmt.Errorf("%s has %d values, but must have %d", field, len(f), length)
+	}
+	if i := slices.IndexFunc(f, func(v float64) bool { return v < low || v > high }); i >= 0 {
+		return fmt.Errorf("%s[%d] is %g, but must be from %g to %g", field, i, f[i], low, high)
+	}
+	return nil
+}
+
+// terms returns what is not linear, or nil.
+func (line *function) terms(arms int) (*optimizer.Function, error) {
+	scale, rate := line.Saturation.Scale, line.Saturation.Rate
+	if len(line.Pairwise) == 0 {
+		line.Pairwise = nil
+	}
+	err := errors.Join(line.Pairwise.check("pairwise", optimizer.Pairs(arms), -maxMagnitude, 0),
+		scale.check("saturation.scale", arms, 0, maxMagnitude), append(figures{}, rate...).check("saturation.rate", len(scale), 0, maxMagnitude))
+	if err != nil || len(line.Pairwise)+len(line.Coverage)+len(scale) == 0 {
+		return nil, err
+	}
+	f := &optimizer.Function{Pairwise: line.Pairwise}
+	for arm := range scale {
+		f.Saturation = append(f.Saturation, optimizer.Saturation{Arm: arm, Scale: scale[arm], Rate: rate[arm]})
+	}
+	for i, term := range line.Coverage {
+		c := optimizer.Coverage{Probabilities: term.Probabilities}
+		for _, arm := range term.Arms {
+			c.Arms = append(c.Arms, int(arm))
+		}
+		err := errors.Join(term.Arms.check("arms", len(c.Arms), 0, float64(arms-1)), append(figures{}, term.Probabilities...).check("probabilities", len(c.Arms), 0, 1))
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("coverage[%d].%w", i, err)
+		case term.Weight == nil || *term.Weight < 0 || *term.Weight > maxMagnitude:
+			return nil, fmt.Errorf("coverage[%d].weight must be a number from 0 to 1e15", i)
+		case len(slices.Compact(slices.Sorted(slices.Values(c.Arms)))) < len(c.Arms), slices.ContainsFunc(term.Arms, func(v float64) bool { return v != math.Trunc(v) }):
+			return nil, fmt.Errorf("coverage[%d].arms must be distinct whole numbers", i)
+		}
+		c.Weight = *term.Weight
+		f.Coverage = append(f.Coverage, c)
+	}
+	return f, nil
+}

@@ -1,0 +1,127 @@
+package trace
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// matrix reads a row for each round, with a column of rewards for each arm.
+type matrix struct {
+	table   *table
+	columns *columns
+	// arms and spare are columns: those of the arms, and those that are empty as far as the sample goes.
+	arms, spare []int
+	// guarded says to refuse a column that does not look like rewards.
+	guarded   bool
+	habits    []habit
+	sentinels sentinels
+}
+
+func readMatrix(t *table, c *columns, o Options, into *Trace) (iter.Seq2[*Round, error], error) {
+	m := &matrix{table: t, columns: c, guarded: o.Format != "rounds"}
+	names := newArmNames(into)
+	for column := range t.width {
+		name := t.name(column)
+		if t.header == nil {
+			name = strconv.Itoa(len(m.arms) + 1)
+		}
+		switch empty := !slices.ContainsFunc(t.sample, func(r row) bool { return r.cell(column) != "" }); {
+		case c.taken(column):
+			continue
+		case empty && t.name(column) == "" && (t.header != nil || len(m.arms) == 0 || column == t.width-1):
+			m.spare = append(m.spare, column)
+			continue
+		case column == 0 && name == "":
+			continue // the row labels that R and pandas write
+		}
+		if err := m.addArm(names, name, column); err != nil {
+			return nil, err
+		}
+	}
+	if len(m.arms) == 0 {
+		return nil, fmt.Errorf("has no column of rewards. A trace has a row for each request, %s", wanted)
+	}
+	t.numbers.learn(t.sample, m.arms)
+	m.habits = make([]habit, len(m.arms))
+	into.Named, into.Has = t.header != nil, Fields{Time: c.has(timeRole), Arm: true, Reward: true}
+	into.Notes = append(into.Notes, fmt.Sprintf("Read as a row for each round, with %d arms from %s to %s.", len(m.arms), t.label(m.arms[0]), t.label(m.arms[len(m.arms)-1])))
+	return each(m.next), nil
+}
+
+func (m *matrix) addArm(names *armNames, name string, column int) error {
+	t := m.table
+	place, err := names.place(name)
+	switch lower := strings.ToLower(name); {
+	case err != nil:
+		return fmt.Errorf("the header's column %d: %.40q %w", column+1, name, err)
+	case place < len(m.arms):
+		return fmt.Errorf("%s has the name of %s", t.label(column), t.label(m.arms[place]))
+	case m.guarded && (lower == "id" || strings.HasSuffix(lower, "_id") || strings.HasSuffix(lower, " id")):
+		return m.notRewards(column, "holds ids")
+	case len(t.sample) > 1 && !slices.ContainsFunc(t.sample, func(r row) bool { return figure.MatchString(r.cell(column)) }) &&
+		slices.ContainsFunc(t.sample, func(r row) bool {
+			return isName(r.cell(column)) && !slices.Contains(t.numbers.missingText, r.cell(column))
+		}):
+		return m.notRewards(column, "holds text")
+	}
+	m.arms = append(m.arms, column)
+	return nil
+}
+
+func (m *matrix) notRewards(column int, why string) error {
+	return fmt.Errorf("%s %s, so it is not an arm's rewards. A trace has a row for each request, %s. "+
+		"Name the columns with --arm and --reward, leave this one out with --ignore %d, or insist with --format rounds", m.table.label(column), why, wanted, column+1)
+}
+
+func (m *matrix) next() (*Round, error) {
+	t := m.table
+	r, err := t.next()
+	if errors.Is(err, io.EOF) {
+		return nil, m.verdict()
+	} else if err != nil {
+		return nil, err
+	}
+	for _, column := range m.spare {
+		if r.cell(column) != "" {
+			return nil, t.fault(r, column, errors.New("is in a column that has no name, and is empty above"))
+		}
+	}
+	round, coded := &Round{Offers: make([]Offer, 0, len(m.arms))}, 0
+	for arm, column := range m.arms {
+		value, present, err := t.reward(r, column)
+		if err != nil {
+			return nil, err
+		}
+		if present {
+			round.Offers = append(round.Offers, Offer{Arm: arm, Score: value, Reward: value})
+		}
+		if arm > 0 && slices.Contains(codes[:], value) {
+			coded++
+		}
+	}
+	for _, o := range round.Offers {
+		m.habits[o.Arm].see(o.Reward, len(round.Offers)-1, len(round.Offers)-1-coded)
+		m.sentinels.see(o.Reward, r, m.arms[o.Arm])
+	}
+	round.Time, err = t.time(r, m.columns.of[timeRole])
+	return round, err
+}
+
+// verdict is io.EOF, unless the whole file shows that some of it was not rewards.
+func (m *matrix) verdict() error {
+	for arm, h := range m.habits {
+		switch {
+		case !m.guarded:
+		case h.counts() && h.rows >= fewRows && len(m.arms) > 2:
+			return m.notRewards(m.arms[arm], "counts the other values in its row")
+		case h.rises():
+			return m.notRewards(m.arms[arm], "only ever rises, like a row number or a date")
+		}
+	}
+	return m.sentinels.verdict(m.table)
+}

@@ -1,0 +1,46 @@
+// Package trace reads logs of requests, as people save them, into rounds that can be replayed.
+package trace
+
+import (
+	"iter"
+
+	"example.com/paceline/internal/optimizer"
+)
+
+// Trace is a sequence of rounds that can be played any number of times.
+type Trace struct {
+	Arms []string
+	// Named is false where the file tells arms apart only by their place.
+	Named bool
+	Has   Fields
+	// Notes say how the file was understood.
+	Notes []string
+	// Rounds yields the same rounds on each pass. The caller may keep or change them.
+	Rounds iter.Seq2[*Round, error]
+}
+
+// Fields says what a trace holds.
+type Fields struct {
+	Time, Arm, Score, Reward, Cost, MaxCost, Propensity bool
+	// Functions says that rewards come as whole functions.
+	Functions bool
+}
+
+// Round is one request.
+type Round struct {
+	// Time is in Unix nanoseconds.
+	Time int64
+	// Offers are the arms that were eligible.
+	Offers []Offer
+	// Terms is the part of the reward that is not linear, or nil.
+	Terms *optimizer.Function
+}
+
+// Offer is what a full share of an arm would earn and cost. Where a trace has only one of the score
+// and the reward, it stands for both.
+type Offer struct {
+	Arm                          int
+	Score, Reward, Cost, MaxCost float64
+	// Propensity is the chance with which the logging policy showed the arm; zero if it was not shown.
+	Propensity float64
+}

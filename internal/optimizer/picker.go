@@ -28,7 +28,8 @@ type Record struct {
 	Recent   float64 `cbor:"12,keyasint,omitempty"`
 	RecentAt int64   `cbor:"13,keyasint,omitempty"`
 	// Usual is the share at which its evidence was gathered, for allocations.
-	Usual float64 `cbor:"14,keyasint,omitempty"`
+	Usual    float64  `cbor:"14,keyasint,omitempty"`
+	Response Response `cbor:"15,keyasint,omitzero"`
 }
 
 // shareMemory is how many rounds RecentShare looks back.

@@ -6,8 +6,9 @@ import (
 )
 
 // Response turns the outcomes of allocations into gradients. An outcome gives an arm's average
-// return, and the learner needs its marginal one. The model is reward = a share^elasticity, with
-// one elasticity for all arms, fitted to how returns have moved as shares did.
+// return, and the learner needs its marginal one. The model is reward = a share^elasticity, fitted
+// by regressing the return, relative to its mean, on the log of the share. Each arm has its own
+// sums, and leans on those of all arms together.
 type Response struct {
 	Spread  float64 `cbor:"1,keyasint,omitempty"`
 	Product float64 `cbor:"2,keyasint,omitempty"`
@@ -15,6 +16,8 @@ type Response struct {
 
 const (
 	leastElasticity = 0.2
+	// elasticityRange is the prior deviation of an arm's elasticity from the common one.
+	elasticityRange = 0.15
 	// widestMove bounds the log of a share over its usual one: the model is trusted no further.
 	widestMove = 2
 )
@@ -23,22 +26,42 @@ func move(share, usual float64) float64 {
 	return clip(math.Log(max(share, 1e-9)/usual), -widestMove, widestMove)
 }
 
-// ObserveShare adds the outcome of a share of an arm.
-func (p *Picker) ObserveShare(arm int, share, reward float64) {
-	record, pool, r := p.Edit(arm), &p.Market.Pool, &p.Market.Response
-	if b := &record.Belief; record.Usual > 0 && b.Sum > 1e-100 {
-		u := move(share, record.Usual)
-		r.Spread += share*u*u - r.Spread/costMemory
-		r.Product += u*(reward*b.Exposure/b.Sum-share) - r.Product/costMemory
-	}
-	pool.Observe(&record.Belief, share, reward)
-	record.Usual += (share - record.Usual) * share / max(record.Belief.Exposure, share)
+func (r *Response) add(spread, product float64) {
+	r.Spread += spread - r.Spread/costMemory
+	r.Product += product - r.Product/costMemory
 }
 
+// elasticity is drawn towards a prior, which counts for so much spread.
+func (r *Response) elasticity(prior, spread float64) float64 {
+	return clip((r.Spread+r.Product+prior*spread)/(r.Spread+spread), leastElasticity, 1)
+}
+
+// ObserveShare adds the outcome of a share of an arm, by Welford's method with shares as weights.
+func (p *Picker) ObserveShare(arm int, share, reward float64) {
+	record := p.Edit(arm)
+	b := &record.Belief
+	if record.Usual == 0 {
+		record.Usual = share
+	}
+	u, old := move(share, record.Usual), b.Exposure/(b.Exposure+share)
+	if b.Sum > 1e-100 {
+		spread, product := old*share*u*u, old*u*(reward*b.Exposure/b.Sum-share)
+		record.Response.add(spread, product)
+		p.Market.Response.add(spread, product)
+	}
+	record.Usual *= math.Exp((1 - old) * u)
+	p.Market.Pool.Observe(b, share, reward)
+}
+
+// curve returns an arm's mean return with its deviation, and its elasticity. The common
 // elasticity starts from 1, a linear response, and leaves it as fast as the noise allows.
-func (p *Picker) elasticity() float64 {
-	r := &p.Market.Response
-	return clip(1+r.Product/(r.Spread+p.Market.Pool.prior()/10), leastElasticity, 1)
+func (p *Picker) curve(record *Record) (mean, deviation, elasticity float64) {
+	pool := &p.Market.Pool
+	mean, deviation = pool.Posterior(&record.Belief)
+	noise := deviation * deviation * (record.Belief.Exposure + pool.prior()) / max(mean*mean, 1e-200)
+	weight := noise/(elasticityRange*elasticityRange) + 1e-12
+	common := p.Market.Response.elasticity(1, pool.prior()/10)
+	return mean, deviation, record.Response.elasticity(common, weight)
 }
 
 // DrawSlopes writes to dst a draw from each arm's posterior marginal return at x, and says whether
@@ -47,11 +70,11 @@ func (p *Picker) DrawSlopes(dst, x []float64, rng *rand.Rand) bool {
 	if p.Market.Pool.silent() {
 		return false
 	}
-	elasticity := p.elasticity()
+	width := p.Market.Pool.Width()
 	for arm := range dst {
 		record := &p.Records[arm]
-		mean, deviation := p.Market.Pool.Posterior(&record.Belief)
-		if dst[arm] = elasticity * (mean + deviation*rng.NormFloat64()); record.Usual > 0 {
+		mean, deviation, elasticity := p.curve(record)
+		if dst[arm] = elasticity * (mean + width*deviation*rng.NormFloat64()); record.Usual > 0 {
 			dst[arm] *= math.Exp((elasticity - 1) * move(x[arm], record.Usual))
 		}
 	}
@@ -65,26 +88,26 @@ func (p *Picker) Estimate() *Function {
 	if p.Market.Pool.silent() {
 		return f
 	}
-	reach := reachFor(p.elasticity())
 	for arm := range p.Records {
 		record := &p.Records[arm]
-		mean, _ := p.Market.Pool.Posterior(&record.Belief)
-		switch {
+		switch mean, _, elasticity := p.curve(record); {
 		case record.Belief.Exposure == 0:
-		case record.Usual == 0 || mean <= 0 || reach < 0.01:
+		case record.Usual == 0 || mean <= 0 || elasticity > 0.99:
 			f.Linear[arm] = mean
 		default:
+			reach := reachFor(elasticity)
 			f.Saturation = append(f.Saturation, Saturation{arm, mean * record.Usual / math.Log1p(reach), reach / record.Usual})
 		}
 	}
 	return f
 }
 
-// reachFor returns the z at which log(1 + z) has this elasticity, z / ((1 + z) log(1 + z)).
+// reachFor returns the z at which log(1 + z) has this elasticity, z / ((1 + z) log(1 + z)). With
+// v = log(1 + z) that is 1 - e^-v = elasticity v, which Newton's method solves from above.
 func reachFor(elasticity float64) float64 {
-	z := 1.0
-	for range 400 {
-		z = math.Expm1(z / (1 + z) / elasticity)
+	v := 1 / elasticity
+	for range 12 {
+		v -= (elasticity*v + math.Expm1(-v)) / (elasticity - math.Exp(-v))
 	}
-	return z
+	return math.Expm1(v)
 }

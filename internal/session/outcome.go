@@ -7,6 +7,8 @@ type patience struct {
 	Lag int64 `cbor:"1,keyasint,omitempty"`
 	// Silent is the part of recent picks that had no report by reward_wait.
 	Silent float64 `cbor:"2,keyasint,omitempty"`
+	// BadNews says that some outcome has come with no reward.
+	BadNews bool `cbor:"3,keyasint,omitempty"`
 }
 
 const (
@@ -23,6 +25,9 @@ func (s *Session) wait() int64 {
 	case spec.Action.scored():
 		return 0
 	case p.Silent > usualSilence:
+		return int64(spec.RewardWait)
+	case !p.BadNews && spec.Action == Slate && float64(s.header.Reports+1) < (1-usualSilence)*float64(s.header.Decisions):
+		// Silence shows only after reward_wait. Until then, this is how such a caller looks.
 		return int64(spec.RewardWait)
 	}
 	return min(p.Lag, int64(spec.RewardWait))
@@ -44,6 +49,8 @@ func (s *Session) takeOutcome(d *decision, o outcome) {
 	s.setWithdrawn(d, part, !d.has(part, shown))
 	if o.Reward != 0 {
 		s.addReward(d, part, o.Reward)
+	} else if !o.Unused {
+		s.header.Patience.BadNews = true
 	}
 	if !d.has(part, counted) && (age >= s.wait() || d.has(part, unused)) {
 		s.count(d, part)

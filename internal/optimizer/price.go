@@ -28,7 +28,9 @@ type Price struct {
 type Drift struct {
 	Spent, Planned float64
 	// Left is what remains for the period.
-	Left      float64
+	Left float64
+	// Open is the sum of squared costs that the open holds are expected to bring.
+	Open      float64
 	NewPeriod bool
 	// Goal lets the price go below zero, and Behind, the part of its plan that it has missed, further.
 	Goal   bool
@@ -68,7 +70,7 @@ func (p Price) After(d Drift, worst float64) Price {
 	// Near its allowance a budget is rationed, and so keeps to its pace however low its price is.
 	// Counting less of the plan then lets the price go on rising, until it does the choosing again.
 	excess := d.Spent - aim*clip(2-2*p.Lead/p.allowance(d), 0, 1)
-	p.Level = clip(p.Level+priceStep*excess/math.Sqrt(p.Squares+p.Worst*p.Worst), least, maxLevel)
+	p.Level = clip(p.Level+priceStep*excess/math.Sqrt(p.Squares+d.Open+p.Worst*p.Worst), least, maxLevel)
 	p.Rush = clip(p.Rush+rushStep*excess/(d.Left+p.Worst), least-p.Level, maxLevel-p.Level)
 	kept := 1 / (1 + d.Planned/(d.Left/10+p.Worst))
 	p.Spent, p.Planned = kept*(p.Spent+d.Spent), kept*(p.Planned+d.Planned)

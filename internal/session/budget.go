@@ -26,9 +26,10 @@ type budgetState struct {
 	Account ledger.Account `cbor:"1,keyasint"`
 	Anchor  pacing.Anchor  `cbor:"2,keyasint,omitzero"`
 	// For picks: the price, the position and use at which it last moved, and what holds come to.
-	Price optimizer.Price `cbor:"3,keyasint,omitzero"`
-	Moved pacing.Anchor   `cbor:"4,keyasint,omitzero"`
-	Usage optimizer.Usage `cbor:"5,keyasint,omitzero"`
+	Price optimizer.Price     `cbor:"3,keyasint,omitzero"`
+	Moved pacing.Anchor       `cbor:"4,keyasint,omitzero"`
+	Usage optimizer.Usage     `cbor:"5,keyasint,omitzero"`
+	Holds optimizer.HoldSizes `cbor:"8,keyasint,omitzero"`
 	// For allocations: how often requests come, and the part of its targets that recent ones missed.
 	Cadence pacing.Cadence `cbor:"6,keyasint,omitzero"`
 	Missed  float64        `cbor:"7,keyasint,omitempty"`
@@ -116,7 +117,20 @@ func (s *Session) leastHold(resource int, worst int64) int64 {
 
 // expected returns the part of a budget's holds that is likely to be spent.
 func (s *Session) expected(b *budget) float64 {
-	return b.Usage.Ratio(s.costs[b.resource].Holds.Ratio(1, b.Price.Worst), b.Price.Worst)
+	ratio := b.Usage.Ratio(s.costs[b.resource].Holds.Ratio(1, b.Price.Worst), b.Price.Worst)
+	if s.config.Spec.Action != Bid {
+		return ratio
+	}
+	// Higher bids win more often. Without this, a rise in bids would go unseen until their costs came.
+	return max(ratio, min(ratio*b.Holds.Growth(float64(b.Account.Total.Held)), 1))
+}
+
+// noteChange teaches a budget what its holds come to.
+func (b *budget) noteChange(change ledger.Tally) {
+	if b.Usage.Observe(float64(-change.Held), float64(change.Booked())); change.Booked() > 0 {
+		b.Price.Pay(float64(change.Booked()))
+	}
+	b.Holds.Free(float64(-change.Held), float64(b.Account.Total.Held))
 }
 
 // plan describes a budget to pacing.
@@ -141,7 +155,8 @@ func (s *Session) drift(b *budget) (drift optimizer.Drift, used float64) {
 	pace := s.horizon.Pace(plan)
 	return optimizer.Drift{
 		Spent: plan.Used - b.Moved.Used, Planned: pace.Rate * s.horizon.Since(pace, b.Moved.Position),
-		Left: pace.Left, NewPeriod: b.Moved.Position < pace.From, Goal: b.spec.Pacing == Goal, Behind: s.behind(b),
+		Left: pace.Left, Open: s.expected(b) * b.Holds.Open, NewPeriod: b.Moved.Position < pace.From,
+		Goal: b.spec.Pacing == Goal, Behind: s.behind(b),
 	}, plan.Used
 }
 

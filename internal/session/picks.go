@@ -187,6 +187,7 @@ func (p *picks) movePrices(c choice) {
 	o := &p.offers[c.offer]
 	for _, number := range p.arms[o.Arm].budgets {
 		b := p.edit(number)
+		b.Holds.Hold(float64(p.holdFor(c, b.resource)))
 		if worst := p.worst[c.offer][b.resource]; b.paced() && worst > 0 {
 			b.quote.price.Pick(float64(worst), (o.Value+o.Bonus)/p.picker.Scale(), b.quote.drift)
 			b.Price, b.Moved.Position, b.Moved.Used = b.quote.price, p.horizon.Position(), b.quote.used

@@ -113,13 +113,6 @@ func (s *Session) book(d *decision, claim *claim, c *costing) error {
 	return s.addSpend(b, d.Day, "", ledger.Tally{Spent: c.lump})
 }
 
-// noteChange teaches a budget what its holds come to.
-func (b *budget) noteChange(change ledger.Tally) {
-	if b.Usage.Observe(float64(-change.Held), float64(change.Booked())); change.Booked() > 0 {
-		b.Price.Pay(float64(change.Booked()))
-	}
-}
-
 func (s *Session) armID(d *decision, part int) string { return s.config.Arms[d.Arms[part]].ID }
 
 // released says whether every budget takes silence on a hold to mean that nothing was spent.

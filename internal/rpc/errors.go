@@ -17,7 +17,8 @@ import (
 // Domain is the domain of every ErrorInfo.
 const Domain = "paceline"
 
-var codeOf = map[fault.Reason]codes.Code{
+// CodeOf is the status code of each reason.
+var CodeOf = map[fault.Reason]codes.Code{
 	fault.InvalidField:       codes.InvalidArgument,
 	fault.LimitExceeded:      codes.InvalidArgument,
 	fault.AmountOverflow:     codes.OutOfRange,
@@ -50,7 +51,7 @@ func statusOf(err error) *status.Status {
 	if refusal.Field != "" {
 		info.Metadata = map[string]string{"field": refusal.Field}
 	}
-	detailed, _ := status.New(codeOf[refusal.Reason], refusal.Error()).WithDetails(info) // It fails only for OK.
+	detailed, _ := status.New(CodeOf[refusal.Reason], refusal.Error()).WithDetails(info) // It fails only for OK.
 	return detailed
 }
 

@@ -15,8 +15,8 @@ type commit struct {
 	calls int64
 }
 
-// maxBacklog bounds the calls whose changes are not yet durable.
-const maxBacklog = 100_000
+// MaxBacklog bounds the calls whose changes are not yet durable.
+const MaxBacklog = 100_000
 
 // committer writes the changes of all sessions that have some, with one sync, while the next lot
 // gathers. So a session has one commit in flight, and its lock is never held across a sync.

@@ -218,7 +218,7 @@ func (m *Manager) Do(ctx context.Context, id string, call Call) error {
 }
 
 func (m *Manager) start(id string, call func(*entry) error) (ticket Ticket) {
-	if m.backlog.Load() > maxBacklog {
+	if m.backlog.Load() >= MaxBacklog {
 		return Ticket{err: fault.New(fault.Overloaded, "", "the store is too far behind: retry later")}
 	}
 	e := m.lock(id)

@@ -1,0 +1,140 @@
+package session_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/ledger"
+	"example.com/paceline/internal/session"
+)
+
+func decideOnce(s *session.Session, now int64) error {
+	_, err := s.Decide(&session.Request{}, now)
+	return err
+}
+
+func TestCallsOnManySessionsShareACommit(t *testing.T) {
+	r := newRig(t, cappedSpec(session.Slate, 1))
+	spec := cappedSpec(session.Slate, 1)
+	for i := range 20 {
+		spec.ID = fmt.Sprint(i)
+		_, err := r.Create(spec)
+		require.NoError(t, err)
+	}
+	r.store.stall.Lock()
+	var tickets []session.Ticket
+	for i := range 1000 {
+		tickets = append(tickets, r.Start(fmt.Sprint(i%20), decideOnce))
+	}
+	r.store.stall.Unlock()
+	for _, ticket := range tickets {
+		require.NoError(t, ticket.Wait(t.Context()))
+	}
+	assert.Less(t, r.store.commits.Load(), int64(10))
+
+	r.restart()
+	require.Equal(t, 21, r.Count())
+	for id, status := range r.Statuses() {
+		if id != "s" {
+			assert.EqualValues(t, 50*100, status.Budgets[0].Held, id)
+		}
+	}
+}
+
+func TestAStalledStoreBoundsTheBacklog(t *testing.T) {
+	spec := cappedSpec(session.Slate, 1)
+	spec.Budgets[0].Limits.Total = 0
+	r := newRig(t, spec)
+	r.store.stall.Lock()
+	tickets := make([]session.Ticket, session.MaxBacklog+10)
+	for i := range tickets {
+		tickets[i] = r.Start("s", decideOnce)
+	}
+	assert.Equal(t, fault.Overloaded, fault.ReasonOf(tickets[len(tickets)-1].Wait(t.Context())))
+	r.store.stall.Unlock()
+
+	require.NoError(t, tickets[session.MaxBacklog-1].Wait(t.Context()))
+	assert.EqualValues(t, session.MaxBacklog, r.status().Rounds, "refused calls are no rounds")
+}
+
+func TestAPanicCostsOnlyItsCall(t *testing.T) {
+	r := newRig(t, cappedSpec(session.Slate, 1))
+	r.decide(session.Request{})
+	err := r.do(func(s *session.Session, now int64) error {
+		require.NoError(t, decideOnce(s, now))
+		panic("halfway")
+	})
+	assert.Equal(t, fault.Internal, fault.ReasonOf(err))
+	assert.Equal(t, ledger.Tally{Held: 100}, r.money())
+}
+
+func TestACreationOrDeletionThatFailedButLandedIsFoundOut(t *testing.T) {
+	r := newRig(t, cappedSpec(session.Slate, 1))
+	other := cappedSpec(session.Slate, 1)
+	other.ID = "other"
+	r.store.failAfterWrites.Store(true)
+	_, err := r.Create(other)
+	require.Equal(t, fault.StoreUnavailable, fault.ReasonOf(err))
+	require.Equal(t, fault.StoreUnavailable, fault.ReasonOf(r.Delete(t.Context(), "s", false)))
+	r.store.failAfterWrites.Store(false)
+
+	_, err = r.Create(other)
+	assert.Equal(t, fault.SessionExists, fault.ReasonOf(err))
+	assert.NoError(t, r.Do(t.Context(), "other", decideOnce))
+	assert.Equal(t, fault.SessionNotFound, fault.ReasonOf(r.do(decideOnce)))
+	assert.Equal(t, 1, r.Count())
+}
+
+func TestAStaleOwnerIsFencedAndReadsAgain(t *testing.T) {
+	stale := newRig(t, cappedSpec(session.Slate, 1))
+	owner := &rig{TB: t, store: stale.store}
+	owner.clock.Store(stale.clock.Load())
+	owner.restart()
+	defer owner.Close()
+	owner.decide(session.Request{})
+
+	require.Equal(t, fault.StoreUnavailable, fault.ReasonOf(stale.do(decideOnce)))
+	stale.decide(session.Request{})
+	assert.Equal(t, ledger.Tally{Held: 200}, stale.money())
+}
+
+// vowpal_wabbit 2274: NaN appeared 600,000 examples in. The simulation mixes the same values into
+// every kind of session; this is the long run, with rewards at both ends of their range.
+func TestExtremeRewardsLeaveTheStateFinite(t *testing.T) {
+	good := []float64{session.MaxMagnitude, -session.MaxMagnitude, 5e-324, 0, 1, 1e-170, session.MaxMagnitude}
+	bad := []float64{math.NaN(), math.Inf(1), math.Inf(-1), 1e308}
+	for _, action := range []session.Action{session.Allocation, session.Slate} {
+		spec := cappedSpec(action, 3)
+		spec.Rounds, spec.Budgets[0].Pacing, spec.Budgets[0].Limits.Total = 20_000, session.Even, 500_000
+		spec.Regularizer = session.Regularizer{Kind: session.SantaClaus, Weight: session.MaxMagnitude}
+		r := newRig(t, spec)
+		require.NoError(t, r.do(func(s *session.Session, now int64) error {
+			for round := range int(spec.Rounds) {
+				answer, err := s.Decide(&session.Request{}, now)
+				if require.NoError(t, err); answer.ID == "" {
+					continue
+				}
+				report := billFor(answer, 30)
+				report.Outcomes[0].Reward = bad[round%len(bad)]
+				if _, err := s.Feedback(&report, now); fault.ReasonOf(err) != fault.InvalidField {
+					return errors.New("a bad reward was taken")
+				}
+				report.Outcomes[0].Reward = good[round/(1+round/1000)%len(good)]
+				_, err = s.Feedback(&report, now)
+				require.NoError(t, err)
+			}
+			return nil
+		}))
+		r.restart()
+		_, status, err := r.Get(t.Context(), "s", true)
+		require.NoError(t, err)
+		assert.Greater(t, status.Reports, spec.Rounds/4)
+		assert.NotRegexp(t, "NaN|Inf", fmt.Sprint(status))
+	}
+}

@@ -22,11 +22,13 @@ Examples:
 	loadgen demo --seed 7 --report demo.html`
 }
 
+func (d *demoCommand) Validate() error { return d.checkReport() }
+
 func (d *demoCommand) Run(ctx context.Context, c console) error {
 	session, trace := paper.Demo(d.Seed)
 	campaign, err := replay.NewCampaign(ctx, session, trace, replay.Options{Seed: d.Seed})
 	if err != nil {
 		return err
 	}
-	return compare(ctx, c, d.target, campaign, d.output)
+	return d.compare(ctx, c, d.target, campaign, "a generated campaign")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
 	pb "example.com/paceline/gen/paceline/v1"
@@ -36,7 +37,9 @@ Examples:
 	zcat *.csv.gz | loadgen replay - --json --server 127.0.0.1:7700`
 }
 
-func (r *replayCommand) Validate() error { return r.Playing.Validate() }
+func (r *replayCommand) Validate() error {
+	return errors.Join(r.Playing.Validate(), r.checkReport(r.Trace, r.Session))
+}
 
 func (r *replayCommand) Run(ctx context.Context, c console) (err error) {
 	var session *pb.Session
@@ -64,7 +67,14 @@ func (r *replayCommand) Run(ctx context.Context, c console) (err error) {
 	if err != nil {
 		return err
 	}
-	return compare(ctx, c, r.target, campaign, r.output)
+	return r.compare(ctx, c, r.target, campaign, filepath.Base(inputName(r.Trace)))
+}
+
+func inputName(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
 }
 
 func readTrace(ctx context.Context, c console, path string, o trace.Options) (*trace.File, error) {
@@ -80,7 +90,7 @@ func readTrace(ctx context.Context, c console, path string, o trace.Options) (*t
 	bar := c.progress(-1, "reading")
 	file, err := trace.Read(ctx, io.TeeReader(in, bar), o)
 	if _ = bar.Finish(); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", inputName(path), err)
 	}
 	return file, nil
 }

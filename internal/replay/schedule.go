@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -14,8 +15,8 @@ import (
 	"example.com/paceline/internal/replay/trace"
 )
 
-// epoch starts the clock of a trace without times, which then runs at a round a second.
-var epoch = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
+// tick is the clock of a trace without times: a round a second.
+func tick(index int) int64 { return time.Date(2024, 1, 1, 0, 0, index, 0, time.UTC).UnixNano() }
 
 // Cap is one limit of a budget: its total, or one day's.
 type Cap struct {
@@ -81,13 +82,27 @@ func (c *Campaign) bindFlight(f *pb.Flight) error {
 	return nil
 }
 
+// times yields the time of each round that is played. A trace without times need not be read for that.
+func (c *Campaign) times(yield func(int64, error) bool) {
+	if !c.Trace.Has.Time {
+		for index := 0; index < c.Length && yield(tick(index), nil); index++ {
+		}
+		return
+	}
+	for round, err := range c.timed() {
+		if !yield(cmp.Or(round, &trace.Round{}).Time, err) {
+			return
+		}
+	}
+}
+
 // timed yields the trace's rounds within the horizon, each with a time.
 func (c *Campaign) timed() iter.Seq2[*trace.Round, error] {
 	return func(yield func(*trace.Round, error) bool) {
 		index := 0
 		for round, err := range c.Trace.Rounds {
 			if err == nil && !c.Trace.Has.Time {
-				round.Time = epoch.Add(time.Duration(index) * time.Second).UnixNano()
+				round.Time = tick(index)
 			}
 			if err == nil && round.Time < c.start {
 				continue
@@ -105,19 +120,19 @@ func (c *Campaign) bindCaps() error {
 	budgets := c.Session.GetBudgets()
 	spans, days, played := make([][2]int, len(budgets)), []int(nil), 0
 	var today int32
-	for round, err := range c.timed() {
+	for at, err := range c.times {
 		if err != nil {
 			return err
 		}
-		if day := c.calendar.Day(round.Time); played == 0 || day != today {
+		if day := c.calendar.Day(at); played == 0 || day != today {
 			today, days = day, append(days, played)
 		}
 		played++
 		for b, budget := range budgets {
-			if budget.GetStart() != nil && round.Time < budget.GetStart().AsTime().UnixNano() {
+			if budget.GetStart() != nil && at < budget.GetStart().AsTime().UnixNano() {
 				spans[b][0] = played
 			}
-			if budget.GetEnd() == nil || round.Time < budget.GetEnd().AsTime().UnixNano() {
+			if budget.GetEnd() == nil || at < budget.GetEnd().AsTime().UnixNano() {
 				spans[b][1] = played
 			}
 		}

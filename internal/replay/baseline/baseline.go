@@ -48,7 +48,7 @@ func All(c *replay.Campaign) []replay.Contender {
 		}
 		return all
 	}
-	for _, width := range []float64{1, 0.5, 0.25} {
+	for _, width := range []float64{1, 0.75, 0.5, 0.25} {
 		for _, t := range steps(c) {
 			if t.width = width; !t.relative {
 				add("Thompson sampling", t.stepLabel(fmt.Sprintf("width %g", width)), t)
@@ -64,7 +64,7 @@ func throttles(c *replay.Campaign) (grid []tuning) {
 		bids = []float64{1, 0.5, 0.25, 0.15, 0.1, 0.07, 0.05, 0.03}
 	}
 	for _, bid := range bids {
-		for _, gain := range []float64{0.001, 0.01, 0.1, 1} {
+		for _, gain := range []float64{0.001, 0.01, 0.1, 1, 10} {
 			if len(c.Caps) > 0 {
 				grid = append(grid, tuning{gain: gain, bid: bid})
 			}

@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"google.golang.org/protobuf/proto"
 
@@ -29,11 +28,11 @@ const (
 // penalty of up to 0.05 on each pair, and a random cost of up to 50,000 millionths on each joke.
 // If priced, each joke's cost is also multiplied by its own factor from 0.1 to 1.
 func SetUp(ratings *trace.Trace, seed uint64, priced bool) *trace.Trace {
-	jokes, arms := *ratings, len(ratings.Arms)
+	jokes := *ratings
 	jokes.Has = trace.Fields{Arm: true, Reward: true, Cost: true, Functions: true}
 	jokes.Rounds = func(yield func(*trace.Round, error) bool) {
-		rng, prices := rand.New(rand.NewPCG(seed, 0x10ce)), slices.Repeat([]float64{maxPrice}, arms)
-		for i := 0; priced && i < arms; i++ {
+		rng, prices := rand.New(rand.NewPCG(seed, 0x10ce)), slices.Repeat([]float64{maxPrice}, len(jokes.Arms))
+		for i := 0; priced && i < len(prices); i++ {
 			prices[i] *= 0.1 + 0.9*rng.Float64()
 		}
 		for round, err := range ratings.Rounds {
@@ -74,51 +73,4 @@ func jokeSession(rounds int, rho, weight float64) *pb.Session {
 		Budgets:     []*pb.Budget{{Id: "time", Resource: "time", Limit: proto.Int64(int64(rho * unit * float64(rounds)))}},
 		Regularizer: &pb.Regularizer{Weight: weight, Kind: &pb.Regularizer_MaxMin_{MaxMin: &pb.Regularizer_MaxMin{}}},
 	}
-}
-
-// generate returns a trace in which every arm is on offer in every round. Start is called at the
-// beginning of each pass, and returns what draws a round's rewards.
-func generate(arms, rounds int, seed uint64, start func(rng *rand.Rand) func(rewards []float64)) *trace.Trace {
-	t := &trace.Trace{Has: trace.Fields{Arm: true, Reward: true}}
-	for arm := range arms {
-		t.Arms = append(t.Arms, strconv.Itoa(arm+1))
-	}
-	t.Rounds = func(yield func(*trace.Round, error) bool) {
-		draw, rewards := start(rand.New(rand.NewPCG(seed, 0x9e4))), make([]float64, arms)
-		for range rounds {
-			draw(rewards)
-			round := &trace.Round{Offers: make([]trace.Offer, arms)}
-			for arm, reward := range rewards {
-				round.Offers[arm] = trace.Offer{Arm: arm, Score: reward, Reward: reward}
-			}
-			if !yield(round, nil) {
-				return
-			}
-		}
-	}
-	return t
-}
-
-// Ratings generates ratings from -10 to 10: the sum of an arm's appeal, a user's mood and noise.
-func Ratings(arms, rounds int, seed uint64) *trace.Trace {
-	return generate(arms, rounds, seed, func(rng *rand.Rand) func([]float64) {
-		appeal := make([]float64, arms)
-		for arm := range appeal {
-			appeal[arm] = 1 + 1.6*rng.NormFloat64()
-		}
-		return func(ratings []float64) {
-			mood := 2.5 * rng.NormFloat64()
-			for arm := range ratings {
-				ratings[arm] = min(max(appeal[arm]+mood+4.3*rng.NormFloat64(), -10), 10)
-			}
-		}
-	})
-}
-
-// Demo returns a small campaign whose budget is tight, and whose arms differ in price.
-func Demo(seed uint64) (*pb.Session, *trace.Trace) {
-	const arms, rounds = 30, 4000
-	session := jokeSession(rounds, 0.03, 1)
-	session.Slots, session.Budgets[0].Id, session.Budgets[0].Resource = 6, "total", "usd_micros"
-	return session, SetUp(Ratings(arms, rounds, seed), seed, true)
 }

@@ -39,6 +39,8 @@ func (t Table) Write(w io.Writer) error {
 	return nil
 }
 
+const logItself = "The log itself"
+
 var english = message.NewPrinter(language.English)
 
 // Number spells a figure in full, with at least four digits that count.
@@ -72,7 +74,9 @@ func Text(w io.Writer, c *replay.Comparison) error {
 
 func setting(c *replay.Comparison) string {
 	budgets := count(len(c.Budgets), "budget")
-	if len(c.Budgets) == 1 {
+	if len(c.Budgets) == 0 {
+		budgets = "no budget"
+	} else if len(c.Budgets) == 1 {
 		budgets = fmt.Sprintf("a budget of %s %s", Number(c.Budgets[0].Limit), c.Budgets[0].Resource)
 	}
 	return fmt.Sprintf("%s of %s over %s, with %s and %s.", count(c.Rounds, "round"), c.Action, count(len(c.Arms), "arm"), count(c.Slots, "slot"), budgets)
@@ -117,7 +121,7 @@ func ifPlayed(r *replay.Result, share func() float64) string {
 func interval(e *offpolicy.Estimate) string { return fmt.Sprintf("%.3g to %.3g", e.Low, e.High) }
 
 func standings(c *replay.Comparison) Table {
-	standard := replay.Result{Name: "The log itself", Estimate: c.Logging}
+	standard := replay.Result{Name: logItself, Estimate: c.Logging}
 	if c.Optimum != nil {
 		standard = *c.Optimum
 	}

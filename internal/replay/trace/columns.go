@@ -123,7 +123,7 @@ func (t *table) called(match func(name string) bool) (found []int) {
 }
 
 func (t *table) listNames() string {
-	const most = 12
+	const most = 8
 	if len(t.header) > most {
 		return fmt.Sprintf("%.40q and %d more", t.header[:most], len(t.header)-most)
 	}

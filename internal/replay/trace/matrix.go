@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
+
+var dateLike = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d|\d\d?[-/.]\d\d?[-/.]\d\d)`)
 
 // matrix reads a row for each round, with a column of rewards for each arm.
 type matrix struct {
@@ -68,14 +71,17 @@ func (m *matrix) addArm(names *armNames, name string, column int) error {
 			return isName(r.cell(column)) && !slices.Contains(t.numbers.missingText, r.cell(column))
 		}):
 		return m.notRewards(column, "holds text")
+	case len(t.sample) > 0 && dateLike.MatchString(t.sample[0].cell(column)):
+		return fmt.Errorf("%s holds dates. If each row is one request, name it with --time %d. If it adds up a day or a week, "+
+			"the file is a summary, and what is missing is a row for each request, %s", t.label(column), column+1, wanted)
 	}
 	m.arms = append(m.arms, column)
 	return nil
 }
 
 func (m *matrix) notRewards(column int, why string) error {
-	return fmt.Errorf("%s %s, so it is not an arm's rewards. A trace has a row for each request, %s. "+
-		"Name the columns with --arm and --reward, leave this one out with --ignore %d, or insist with --format rounds", m.table.label(column), why, wanted, column+1)
+	return fmt.Errorf("%s %s, so it is not an arm's rewards. What is missing is a row for each request, %s. "+
+		"If the file has that, name its columns with --arm and --reward, leave this one out with --ignore %d, or insist with --format rounds", m.table.label(column), why, wanted, column+1)
 }
 
 func (m *matrix) next() (*Round, error) {

@@ -30,8 +30,8 @@ func edit(s *pb.Session, req *pb.UpdateSessionRequest) error {
 	}
 	s.Id, s.Revision = given.GetId(), given.GetRevision()
 	var armErr, budgetErr error
-	s.Arms, armErr = editList(arms, req.GetArmEdits(), "arm_edits", (*pb.ArmEdit).GetArm, func(_, _ *pb.Arm) {})
-	s.Budgets, budgetErr = editList(budgets, req.GetBudgetEdits(), "budget_edits", (*pb.BudgetEdit).GetBudget, settleCover)
+	s.Arms, armErr = editList(arms, req.GetArmEdits(), "arm_edits", (*pb.ArmEdit).GetArm, func(*pb.Arm) {}, patchArm)
+	s.Budgets, budgetErr = editList(budgets, req.GetBudgetEdits(), "budget_edits", (*pb.BudgetEdit).GetBudget, coverAllByDefault, patchBudget)
 	forgetArms(s, req.GetArmEdits())
 	return cmp.Or(armErr, budgetErr)
 }
@@ -80,9 +80,8 @@ type listEdit interface {
 	GetRemove() bool
 }
 
-// editList applies edits in order. after is given each item that is added or changed, with what it
-// was before: nil, if it is new.
-func editList[M named, E listEdit](items []M, edits []E, field string, itemOf func(E) M, after func(item, before M)) ([]M, error) {
+// editList applies edits in order. admit completes each new item, and change patches each old one.
+func editList[M named, E listEdit](items []M, edits []E, field string, itemOf func(E) M, admit func(M), change func(M, E) error) ([]M, error) {
 	var none M
 	items, places := slices.Clone(items), make(map[string]int, len(items))
 	for i, item := range items {
@@ -97,14 +96,12 @@ func editList[M named, E listEdit](items []M, edits []E, field string, itemOf fu
 			err = fault.Invalid("id", "the session has no %q", given.GetId())
 		case !exists:
 			places[given.GetId()], items = len(items), append(items, given)
-			after(given, none)
+			admit(given)
 		case e.GetRemove():
 			items[place] = none
 			delete(places, given.GetId())
 		default:
-			before := proto.CloneOf(items[place])
-			err = patch(items[place], given, e.GetMask(), "mask")
-			after(items[place], before)
+			err = change(items[place], e)
 		}
 		if err != nil {
 			return nil, fault.Within(field, i, err)
@@ -113,16 +110,19 @@ func editList[M named, E listEdit](items []M, edits []E, field string, itemOf fu
 	return slices.DeleteFunc(items, func(item M) bool { return item == none }), nil
 }
 
-// settleCover lets whichever of arm_ids and all_arms an edit has just set replace the other.
-func settleCover(b, before *pb.Budget) {
+func patchArm(a *pb.Arm, e *pb.ArmEdit) error { return patch(a, e.GetArm(), e.GetMask(), "mask") }
+
+// patchBudget lets whichever of arm_ids and all_arms the edit sets replace the other.
+func patchBudget(b *pb.Budget, e *pb.BudgetEdit) error {
+	hadAll, hadArms := b.GetAllArms(), b.GetArmIds()
+	err := patch(b, e.GetBudget(), e.GetMask(), "mask")
 	switch {
-	case before == nil:
-		coverAllByDefault(b)
-	case before.GetAllArms() && len(b.GetArmIds()) > 0:
+	case hadAll && len(b.GetArmIds()) > 0:
 		b.AllArms = false
-	case !before.GetAllArms() && b.GetAllArms() && slices.Equal(b.GetArmIds(), before.GetArmIds()):
+	case !hadAll && b.GetAllArms() && slices.Equal(b.GetArmIds(), hadArms):
 		b.ArmIds = nil
 	}
+	return err
 }
 
 // forgetArms takes the arms that the edits removed out of the budgets and the regularizer.

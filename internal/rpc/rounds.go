@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"cmp"
 	"context"
 
 	pb "example.com/paceline/gen/paceline/v1"
@@ -10,8 +11,8 @@ import (
 
 // Decide implements the API.
 func (s *Service) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideResponse, error) {
-	reply, ticket := s.decide(req)
-	return reply, ticket.Wait(ctx)
+	reply, ticket := s.decide(ctx, req)
+	return reply, cmp.Or(ticket.Wait(ctx), ctx.Err())
 }
 
 // Feedback implements the API.
@@ -20,14 +21,18 @@ func (s *Service) Feedback(ctx context.Context, req *pb.FeedbackRequest) (*pb.Fe
 	return reply, ticket.Wait(ctx)
 }
 
-func (s *Service) decide(req *pb.DecideRequest) (*pb.DecideResponse, session.Ticket) {
+// decide makes no decision for a caller who gave up while it waited its turn: no one would report
+// on it, and its hold could end as assumed spend.
+func (s *Service) decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideResponse, session.Ticket) {
 	request, err := requestFromProto(req)
 	if err != nil {
 		return nil, session.Refused(err)
 	}
 	var answer *session.Answer
 	ticket := s.Sessions.Start(req.GetSessionId(), func(s *session.Session, now int64) (err error) {
-		answer, err = s.Decide(request, now)
+		if ctx.Err() == nil {
+			answer, err = s.Decide(request, now)
+		}
 		return err
 	})
 	return answerToProto(answer), ticket
@@ -56,7 +61,7 @@ func (s *Service) Batch(ctx context.Context, req *pb.BatchRequest) (*pb.BatchRes
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		results[i], tickets[i] = s.start(call, bytes < maxReplyBytes)
+		results[i], tickets[i] = s.start(ctx, call, bytes < maxReplyBytes)
 		bytes += roughSize(results[i].GetDecide())
 	}
 	for i, ticket := range tickets {
@@ -67,13 +72,13 @@ func (s *Service) Batch(ctx context.Context, req *pb.BatchRequest) (*pb.BatchRes
 	return &pb.BatchResponse{Results: results}, ctx.Err()
 }
 
-func (s *Service) start(call *pb.Call, hasRoom bool) (*pb.Result, session.Ticket) {
+func (s *Service) start(ctx context.Context, call *pb.Call, hasRoom bool) (*pb.Result, session.Ticket) {
 	switch call := call.GetCall().(type) {
 	case *pb.Call_Decide:
 		if !hasRoom {
 			return &pb.Result{}, session.Refused(fault.New(fault.LimitExceeded, "calls", "the batch's reply is full: send this call again, in a smaller batch"))
 		}
-		reply, ticket := s.decide(call.Decide)
+		reply, ticket := s.decide(ctx, call.Decide)
 		return &pb.Result{Result: &pb.Result_Decide{Decide: reply}}, ticket
 	case *pb.Call_Feedback:
 		reply, ticket := s.feedback(call.Feedback)

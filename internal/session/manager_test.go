@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,6 +44,46 @@ func TestCallsOnManySessionsShareACommit(t *testing.T) {
 	for id, status := range r.Statuses() {
 		if id != "s" {
 			assert.EqualValues(t, 50*100, status.Budgets[0].Held, id)
+		}
+	}
+}
+
+func TestConcurrentRetriesOnAFlakyStoreApplyOnce(t *testing.T) {
+	const sessions, callers, rounds = 4, 24, 40
+	r := newRig(t, cappedSpec(session.Slate, 1))
+	spec := cappedSpec(session.Slate, 3)
+	for i := range sessions {
+		spec.ID = fmt.Sprint(i)
+		_, err := r.Create(spec)
+		require.NoError(t, err)
+	}
+	retry := func(id string, call session.Call) {
+		err := r.Do(t.Context(), id, call)
+		for fault.ReasonOf(err) == fault.StoreUnavailable {
+			err = r.Do(t.Context(), id, call)
+		}
+		assert.NoError(t, err)
+	}
+	r.store.flaky.Store(5)
+	var running sync.WaitGroup
+	for caller := range callers {
+		running.Go(func() {
+			for round := range rounds {
+				id, answer := fmt.Sprint((caller+round)%sessions), &session.Answer{}
+				retry(id, func(s *session.Session, now int64) (err error) {
+					answer, err = s.Decide(&session.Request{ID: fmt.Sprint(caller, round)}, now)
+					return err
+				})
+				report := billFor(answer, 1)
+				retry(id, func(s *session.Session, now int64) error { _, err := s.Feedback(&report, now); return err })
+			}
+		})
+	}
+	running.Wait()
+	r.restart()
+	for id, status := range r.Statuses() {
+		if id != "s" {
+			assert.Equal(t, ledger.Tally{Spent: callers * rounds / sessions}, status.Budgets[0].Tally, id)
 		}
 	}
 }

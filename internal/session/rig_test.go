@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -32,6 +33,8 @@ type watchedStore struct {
 	store.Store
 	commits, bytesWritten, bytesRead atomic.Int64
 	failReads, failAfterWrites       atomic.Bool
+	// Unless it is zero, every flaky-th commit fails, and every second of those lands.
+	flaky atomic.Int64
 	// Commits wait while stall is locked.
 	stall sync.RWMutex
 }
@@ -64,9 +67,14 @@ func (w *watchedStore) Delete(ctx context.Context, id string, epoch store.Epoch)
 func (w *watchedStore) Commit(ctx context.Context, changes []store.Change) []error {
 	w.stall.RLock()
 	defer w.stall.RUnlock()
-	w.commits.Add(1)
 	for _, change := range changes {
 		w.bytesWritten.Add(bytesOf(change.Rows))
+	}
+	if n, flaky := w.commits.Add(1), w.flaky.Load(); flaky > 0 && n%flaky == 0 {
+		if n%(2*flaky) == 0 {
+			w.Store.Commit(ctx, changes)
+		}
+		return slices.Repeat([]error{errBroken}, len(changes))
 	}
 	return w.Store.Commit(ctx, changes)
 }

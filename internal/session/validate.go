@@ -136,6 +136,9 @@ func (s *Spec) validateArms() (map[string]*Arm, error) {
 }
 
 func (a *Arm) validate(action Action) error {
+	if len(a.MaxCost) > MaxResources {
+		return fault.TooMany("max_cost", len(a.MaxCost), MaxResources)
+	}
 	err := cmp.Or(CheckID("id", a.ID), probability.check("max_share", a.MaxShare), span{0, a.MaxShare}.check("min_share", a.MinShare))
 	for _, cost := range a.MaxCost {
 		err = cmp.Or(err, CheckID("max_cost", cost.Resource), checkAmount("max_cost", cost), action.checkResource("max_cost", cost.Resource))

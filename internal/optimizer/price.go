@@ -1,6 +1,9 @@
 package optimizer
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // Price is one budget's dual variable for picks, after Balseiro, Lu and Mirrokni's dual descent.
 // Its level rises with spend and falls with the plan, and the price is about exponential in the
@@ -20,8 +23,9 @@ type Price struct {
 	Planned float64 `cbor:"7,keyasint,omitempty"`
 	// Lead is how far the period's spend has run ahead of its pace.
 	Lead float64 `cbor:"8,keyasint,omitempty"`
-	// Paid is the sum of the costs in Squares.
+	// Paid is the sum of the costs in Squares, and Size their typical size.
 	Paid float64 `cbor:"9,keyasint,omitempty"`
+	Size float64 `cbor:"10,keyasint,omitempty"`
 }
 
 // Drift is what has happened to a budget since its price last moved.
@@ -29,7 +33,7 @@ type Drift struct {
 	Spent, Planned float64
 	// Left is what remains for the period.
 	Left float64
-	// Open is the sum of squared costs that the open holds are expected to bring.
+	// Open is what the open holds are expected to cost.
 	Open      float64
 	NewPeriod bool
 	// Goal lets the price go below zero, and Behind, the part of its plan that it has missed, further.
@@ -61,28 +65,28 @@ func (p Price) After(d Drift, worst float64) Price {
 	if d.NewPeriod {
 		p.Rush, p.Lead = 0, 0
 	}
-	least, aim := 0.0, d.Planned
+	least, aim, lump := 0.0, d.Planned, p.Lump()
 	if d.Goal {
 		least = -goalLevel - behindLevels*d.Behind
-		aim *= 1 + goalMargin*math.Sqrt(p.lump()/(d.Left+p.lump()))
+		aim *= 1 + goalMargin*math.Sqrt(lump/(d.Left+lump))
 	}
 	p.Lead = max(p.Lead+d.Spent-aim, -d.Left/2)
 	// Near its allowance a budget is rationed, and so keeps to its pace however low its price is.
 	// Counting less of the plan then lets the price go on rising, until it does the choosing again.
 	excess := d.Spent - aim*clip(2-2*p.Lead/p.allowance(d), 0, 1)
-	p.Level = clip(p.Level+priceStep*excess/math.Sqrt(p.Squares+d.Open+p.Worst*p.Worst), least, maxLevel)
-	p.Rush = clip(p.Rush+rushStep*excess/(d.Left+p.Worst), least-p.Level, maxLevel-p.Level)
-	kept := 1 / (1 + d.Planned/(d.Left/10+p.Worst))
+	p.Level = clip(p.Level+priceStep*excess/math.Sqrt(p.Squares+(d.Open+lump)*lump), least, maxLevel)
+	p.Rush = clip(p.Rush+rushStep*excess/(d.Left+lump), least-p.Level, maxLevel-p.Level)
+	kept := 1 / (1 + d.Planned/(d.Left/10+lump))
 	p.Spent, p.Planned = kept*(p.Spent+d.Spent), kept*(p.Planned+d.Planned)
 	return p
 }
 
-// lump is the size in which money is spent. For a bid it can be far below the worst cost.
-func (p *Price) lump() float64 { return (p.Squares + p.Worst*p.Worst) / (p.Paid + p.Worst) }
+// Lump is the size in which money is spent. For a bid it can be far below the worst cost.
+func (p *Price) Lump() float64 { return cmp.Or(p.Size, p.Worst) }
 
 // allowance is the lead that chance explains: a lump, 2% of what is left, and half a standard deviation.
 func (p *Price) allowance(d Drift) float64 {
-	lump := p.lump()
+	lump := p.Lump()
 	return lump + d.Left/50 + math.Sqrt(lump*d.Left)/2
 }
 
@@ -109,10 +113,14 @@ func (p *Price) Pick(worst, worth float64, d Drift) {
 	p.Worst = max(p.Worst+(worst-p.Worst)/p.Picks, 1e-3)
 }
 
-// Pay counts a cost towards the step.
+// Pay counts a cost above zero towards the step.
 func (p *Price) Pay(cost float64) {
 	p.Squares += cost*cost - p.Squares/squaresMemory
 	p.Paid += cost - p.Paid/squaresMemory
+	// The worst cost is the first guess at the size, and gives way within a few costs.
+	size := p.Squares / p.Paid
+	count := 1 + p.Paid/size
+	p.Size = size * math.Pow(max(p.Worst/size, 1), 1/(count*count))
 }
 
 // Filled is the share of its pace that a goal can expect: all of it, until its subsidy is many

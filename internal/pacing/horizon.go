@@ -166,39 +166,19 @@ func (h *Horizon) Behind(b Budget, anchor Anchor) float64 {
 
 // Undelivered returns how much of a goal will be missed if only a share of its pace is met.
 func (h *Horizon) Undelivered(b Budget, filled float64) float64 {
+	if h.position >= b.End {
+		filled = 0
+	}
 	if math.IsInf(b.Total, 1) {
+		if b.End <= h.dayStart {
+			return 0
+		}
 		return max(b.Daily-b.UsedToday, 0) * (1 - filled)
 	}
 	left := max(b.Total-b.Used, 0)
 	reachable := left
-	if h.position >= b.End {
-		reachable = 0
-	} else if !math.IsInf(b.Daily, 1) {
+	if !math.IsInf(b.Daily, 1) {
 		reachable = min(left, max(b.Daily-b.UsedToday, 0)+h.laterDays(b)*b.Daily)
 	}
 	return left - reachable*filled
-}
-
-// Cadence learns how much traffic passes between the requests that draw on a budget, which turns
-// its pace into a target for one request.
-type Cadence struct {
-	Last     int64   `cbor:"1,keyasint,omitempty"`
-	Gap      float64 `cbor:"2,keyasint,omitempty"`
-	Requests float64 `cbor:"3,keyasint,omitempty"`
-}
-
-// cadenceMemory is short, so that a spike in traffic costs only a few requests' worth.
-const cadenceMemory = 32
-
-// Target counts a request, and returns what it should spend.
-func (h *Horizon) Target(p Pace, c *Cadence, start int64) float64 {
-	gap := h.between(max(c.Last, start), h.position)
-	if c.Last = h.position; c.Requests == 0 && !h.byRounds {
-		// The first request says nothing of the cadence. It gets a minute's worth, and no weight in the mean.
-		c.Requests, c.Gap = 1e-9, 1.0/60
-		return min(p.Rate*c.Gap, p.Left/100)
-	}
-	c.Requests = min(c.Requests+1, cadenceMemory)
-	c.Gap += (gap - c.Gap) / c.Requests
-	return min(p.Rate*c.Gap, p.Left)
 }

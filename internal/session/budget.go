@@ -117,7 +117,7 @@ func (s *Session) leastHold(resource int, worst int64) int64 {
 
 // expected returns the part of a budget's holds that is likely to be spent.
 func (s *Session) expected(b *budget) float64 {
-	ratio := b.Usage.Ratio(s.costs[b.resource].Holds.Ratio(1, b.Price.Worst), b.Price.Worst)
+	ratio := b.Usage.Ratio(s.costs[b.resource].Holds.Ratio(1, b.Price.Lump()), b.Price.Lump())
 	if s.config.Spec.Action != Bid {
 		return ratio
 	}
@@ -154,9 +154,13 @@ func (s *Session) drift(b *budget) (drift optimizer.Drift, used float64) {
 	plan := s.plan(b)
 	pace := s.horizon.Pace(plan)
 	return optimizer.Drift{
-		Spent: plan.Used - b.Moved.Used, Planned: pace.Rate * s.horizon.Since(pace, b.Moved.Position),
-		Left: pace.Left, Open: s.expected(b) * b.Holds.Open, NewPeriod: b.Moved.Position < pace.From,
-		Goal: b.spec.Pacing == Goal, Behind: s.behind(b),
+		Spent:     plan.Used - b.Moved.Used,
+		Planned:   pace.Rate * s.horizon.Since(pace, b.Moved.Position),
+		Left:      pace.Left,
+		Open:      s.expected(b) * float64(b.Account.Total.Held),
+		NewPeriod: b.Moved.Position < pace.From,
+		Goal:      b.spec.Pacing == Goal,
+		Behind:    s.behind(b),
 	}, plan.Used
 }
 
@@ -166,6 +170,11 @@ func (s *Session) behind(b *budget) float64 {
 		return 0
 	}
 	return s.horizon.Behind(s.plan(b), b.Anchor)
+}
+
+// starved says that requests for allocations have stopped offering a budget's arms.
+func (s *Session) starved(b *budget) bool {
+	return s.config.Spec.Action == Allocation && s.horizon.Starved(s.horizon.Pace(s.plan(b)), b.Cadence)
 }
 
 // priceNow returns a budget's price for picks, without storing it.

@@ -166,11 +166,10 @@ func (p *picks) perUnit(b *budget, price *optimizer.Price) float64 {
 	if toll == 0 {
 		return 0
 	}
-	typical := max(price.Worst, 1e-3)
-	if p.config.Spec.Action != Bid {
-		typical *= p.expected(b)
+	if p.config.Spec.Action == Bid {
+		return p.picker.Scale() * toll / max(price.Lump(), 1e-3)
 	}
-	return p.picker.Scale() * toll / typical
+	return p.picker.Scale() * toll / (max(price.Worst, 1e-3) * p.expected(b))
 }
 
 func (p *picks) meanCost(slot, resource int, worst int64) float64 {

@@ -67,6 +67,9 @@ func (s *Session) budgetStatus(b *budget) BudgetStatus {
 		status.Price = price
 	}
 	if b.spec.Pacing == Goal && b.paced() {
+		if s.starved(b) {
+			filled = 0
+		}
 		status.Shortfall = wholeAmount(s.horizon.Undelivered(s.plan(b), filled))
 	}
 	return status

@@ -40,6 +40,8 @@ type console struct {
 }
 
 func main() {
+	// A closed pipe must end in an error, so that temporary files are still removed.
+	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	code := run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr})
 	stop()

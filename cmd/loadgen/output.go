@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -46,8 +47,12 @@ func (o output) present(c console, result any, text func(io.Writer) error, page 
 	if o.JSON {
 		text = func(w io.Writer) error { return json.NewEncoder(w).Encode(result) }
 	}
-	if err := text(c.out); err != nil || o.Report == "" {
-		return err
+	return errors.Join(o.writeReport(page), text(c.out))
+}
+
+func (o output) writeReport(page *report.Page) error {
+	if o.Report == "" {
+		return nil
 	}
 	var html bytes.Buffer
 	if err := page.Write(&html); err != nil {

@@ -136,6 +136,8 @@ func (c *Campaign) checkAction() error {
 		return errors.New("ranking needs each candidate's score: name its column with --score")
 	case c.Scored() && !has.Score:
 		c.note("Each value serves as the score too, so policies see it before they decide.")
+	case c.Scored() && c.Logged() && !c.Profile.Unshown:
+		c.note("The log lists only the candidates that it showed, so policies choose only whether to serve those.")
 	case c.Profile.Widest == 1 && len(c.Trace.Arms) > 1 && !c.Logged():
 		c.note("Each request has one candidate, so policies choose only whether to serve it. To compare arms, give a request or a propensity column.")
 	}

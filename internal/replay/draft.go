@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/replay/trace"
 )
 
 const (
@@ -63,7 +65,7 @@ func (c *Campaign) bindCosts(o Options) error {
 	money := slices.DeleteFunc(slices.Clone(c.Resources), func(r string) bool { return r == impressions })
 	switch priced := c.Trace.Has.Cost; {
 	case c.Bids() && (!priced || len(money) == 0):
-		return fmt.Errorf("bidding needs a budget, and the price of each auction: name its column with --cost")
+		return errors.New("bidding needs a budget, and the price of each auction: name its column with --cost")
 	case !priced || len(money) == 0:
 		return nil
 	case o.Resource == "" && len(money) > 1, o.Resource != "" && !slices.Contains(money, o.Resource):
@@ -97,10 +99,10 @@ func (c *Campaign) bindArms() error {
 	}
 	places := map[string]int{}
 	for i, arm := range s.GetArms() {
-		places[strings.ToLower(arm.GetId())] = i
+		places[strings.ToLower(trace.Tidy(arm.GetId()))] = i
 	}
 	for i, arm := range s.GetArms() {
-		places[arm.GetId()] = i
+		places[trace.Tidy(arm.GetId())] = i
 	}
 	var ordered []*pb.Arm
 	for _, name := range names {

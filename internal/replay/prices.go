@@ -18,9 +18,11 @@ const (
 
 // pricedOptimum is the optimum where offers differ from round to round: a linear program, solved by
 // its dual. At any prices, sum_t max_x (value - price * cost) . x + price . limits bounds it from
-// above, and at the best prices the two meet. So an inexact solution never flatters a contender.
+// above, and at the best prices the two meet. So an inexact solution errs upwards.
 //
-// An offer's value is its score or, where policies see none, its arm's mean reward.
+// It plans on what a policy could have learnt. An offer's value is its score or, with none, its arm's mean
+// reward. Its cost is an auction's price, or else the share of max_cost that its arm costs on average.
+// What the planned picks really earned and cost then corrects the bound.
 type pricedOptimum struct {
 	tally
 	duals
@@ -60,6 +62,17 @@ func (o *pricedOptimum) value(offer *Offer) float64 {
 	return o.of.Profile.Arms[offer.Arm].meanReward()
 }
 
+func (o *pricedOptimum) cost(offer *Offer, k int) float64 {
+	switch c, r, arm := o.of, o.of.Caps[k].Resource, &o.of.Profile.Arms[offer.Arm]; {
+	case r != c.costResource || c.Bids() || arm.Cost == 0:
+		return offer.Cost[r]
+	case c.Trace.Has.MaxCost:
+		return offer.Worst[r] * arm.Cost / arm.Ceilings
+	default:
+		return arm.meanCost() * c.costScale
+	}
+}
+
 // choose sets the picks that are best at the duals, and returns their worth.
 func (o *pricedOptimum) choose(round *Round) (worth float64) {
 	c := o.of
@@ -84,7 +97,7 @@ func (o *pricedOptimum) choose(round *Round) (worth float64) {
 func (o *pricedOptimum) net(offer *Offer) float64 {
 	net := o.value(offer) + o.slopes[offer.Arm]*o.unit(offer)
 	for _, k := range offer.Caps {
-		net -= o.prices[k] * offer.Cost[o.of.Caps[k].Resource]
+		net -= o.prices[k] * o.cost(offer, k)
 	}
 	return net
 }
@@ -131,7 +144,7 @@ func (o *pricedOptimum) priceScales(sample []*Round) []float64 {
 		for i := range round.Offers {
 			offer := &round.Offers[i]
 			for _, k := range offer.Caps {
-				values[k], costs[k] = values[k]+math.Abs(o.value(offer)), costs[k]+offer.Cost[o.of.Caps[k].Resource]
+				values[k], costs[k] = values[k]+math.Abs(o.value(offer)), costs[k]+o.cost(offer, k)
 			}
 		}
 	}
@@ -151,7 +164,7 @@ func (o *pricedOptimum) survey(sample []*Round, weight float64) (bound float64, 
 			offer := &round.Offers[pick.Offer]
 			x[offer.Arm] += pick.Share * o.unit(offer) / float64(len(sample))
 			for _, k := range offer.Caps {
-				demand[k] += weight * pick.Share * offer.Cost[c.Caps[k].Resource]
+				demand[k] += weight * pick.Share * o.cost(offer, k)
 			}
 		}
 	}
@@ -179,6 +192,9 @@ func (o *pricedOptimum) watch(b batch) {
 		for _, pick := range o.picks {
 			offer := &round.Offers[pick.Offer]
 			o.bound += pick.Share * (offer.Score - o.value(offer))
+			for _, k := range offer.Caps {
+				o.bound -= pick.Share * o.prices[k] * (offer.Cost[o.of.Caps[k].Resource] - o.cost(offer, k))
+			}
 		}
 		o.serveAll(round, o.picks)
 	}
@@ -193,16 +209,10 @@ func (o *pricedOptimum) watch(b batch) {
 }
 
 func (o *pricedOptimum) conclude(out *Comparison) {
-	basis := "every score and cost known"
-	if !o.of.Scored() {
-		basis = "every arm's mean known"
-	}
-	// Picks that tie at the prices all go the same way, so their spend is only near the optimum's.
-	out.Optimum = o.optimum(basis, o.curve)
+	out.Optimum = o.optimum("best prices", o.curve)
 	if !o.of.Predicted() && o.of.Session.GetRegularizer().GetWeight() == 0 {
 		out.Optimum.Reward = out.Optimum.Objective
 	}
-	for b, budget := range out.Budgets {
-		out.Optimum.Spent[b] = min(out.Optimum.Spent[b], math.Round(budget.Limit))
-	}
+	// Picks that tie at the prices all go one way, where the optimum would split them to fit the budgets.
+	out.Optimum.Spent = nil
 }

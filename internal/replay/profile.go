@@ -20,6 +20,8 @@ type Profile struct {
 	// Terms says that some reward is not linear, and MaxTerms is the most that such terms give in a round.
 	Terms    bool
 	MaxTerms float64
+	// Unshown says that a log with propensities also lists candidates that it did not show.
+	Unshown bool
 	// Widest is the most offers in a round, and MostShown the most that were logged as shown.
 	Widest, MostShown int
 	Arms              []ArmProfile
@@ -27,8 +29,10 @@ type Profile struct {
 
 // ArmProfile sums up the offers of one arm whose outcome is known.
 type ArmProfile struct {
-	Offers                int
-	Reward, Cost, MaxCost float64
+	Offers int
+	// Reward, Cost and Ceilings are sums; the last is of the rows' own max_cost.
+	Reward, Cost, Ceilings float64
+	MaxCost                float64
 }
 
 func (a ArmProfile) meanReward() float64 { return a.Reward / float64(max(a.Offers, 1)) }
@@ -59,10 +63,11 @@ func (p *Profile) add(round *trace.Round, logged bool) {
 		arm := &p.Arms[o.Arm]
 		arm.MaxCost = max(arm.MaxCost, o.Cost, o.MaxCost)
 		if logged && o.Propensity == 0 {
+			p.Unshown = true
 			continue
 		}
 		shown++
-		arm.Offers, arm.Reward, arm.Cost = arm.Offers+1, arm.Reward+o.Reward, arm.Cost+o.Cost
+		arm.Offers, arm.Reward, arm.Cost, arm.Ceilings = arm.Offers+1, arm.Reward+o.Reward, arm.Cost+o.Cost, arm.Ceilings+o.MaxCost
 		p.MaxReward, p.MeanScore = max(p.MaxReward, math.Abs(o.Reward)), p.MeanScore+math.Abs(o.Score)
 		p.Binary = p.Binary && (o.Reward == 0 || o.Reward == 1)
 		p.Fractional = p.Fractional || o.Cost != math.Trunc(o.Cost) || o.MaxCost != math.Trunc(o.MaxCost)

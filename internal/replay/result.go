@@ -45,7 +45,7 @@ type Result struct {
 	// OfOptimum is the objective over the optimum's, where that is above zero.
 	OfOptimum *float64 `json:"of_optimum,omitempty"`
 	// Spent is by budget.
-	Spent []float64 `json:"spent"`
+	Spent []float64 `json:"spent,omitempty"`
 	// Dark is the share of the rounds in which it was out of money.
 	Dark float64 `json:"out_of_money"`
 	// Shares is each arm's mean share, and Evenness their Jain's index: 1 if all are equal.

@@ -126,7 +126,7 @@ func (c *Campaign) prepare(raw *trace.Round, index int, caps [][]int) *Round {
 
 // eligible takes a log that lists only what it showed to have allowed every arm.
 func (c *Campaign) eligible(listed []trace.Offer) []trace.Offer {
-	if !c.Logged() || c.Scored() || slices.ContainsFunc(listed, func(o trace.Offer) bool { return o.Propensity == 0 }) {
+	if !c.Logged() || c.Scored() || c.Profile.Unshown {
 		return listed
 	}
 	all := make([]trace.Offer, len(c.Trace.Arms))

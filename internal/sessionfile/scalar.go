@@ -19,8 +19,9 @@ import (
 var (
 	decimal = regexp.MustCompile(`^[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`)
 	// thousands is an amount such as 1.000, which is 1 to some and 1000 to others.
-	thousands = regexp.MustCompile(`^\d{1,3}\.\d{3}$`)
-	truths    = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+	thousands   = regexp.MustCompile(`^\d{1,3}\.\d{3}$`)
+	shortOffset = regexp.MustCompile(`([-+]\d\d)(\d\d)$`)
+	truths      = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
 )
 
 // scalar reads text as a field's type. Its error says what the text must be.
@@ -88,6 +89,6 @@ func wellKnown(text string, kind protoreflect.Name) (protoreflect.Value, error) 
 		span, err := time.ParseDuration(text)
 		return protoreflect.ValueOfMessage(durationpb.New(span).ProtoReflect()), expect(err == nil, "a duration, such as 600s, 10m or 48h")
 	}
-	at, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(text, " ", "T", 1)))
+	at, err := time.Parse(time.RFC3339, shortOffset.ReplaceAllString(strings.ToUpper(strings.Replace(text, " ", "T", 1)), "$1:$2"))
 	return protoreflect.ValueOfMessage(timestamppb.New(at).ProtoReflect()), expect(err == nil, "a time with its offset, such as 2024-03-05T00:00:00-05:00")
 }

@@ -14,8 +14,8 @@ import (
 const (
 	// tail makes intervals 95%.
 	tail = 0.025
-	// enough is the fewest effective rewards that tell anything: their interval is about ±36%.
-	enough = 30
+	// Enough is the fewest effective rewards that tell anything: their interval is about ±36%.
+	Enough = 30
 )
 
 // Estimator adds up a policy's picks.
@@ -77,9 +77,9 @@ func (e *Estimator) Estimate(maxReward float64) Estimate {
 	}
 	noise := math.Sqrt(max(e.weightSquares-e.weights*e.weights/picks, 0)) / picks
 	switch {
-	case e.matches >= enough && math.Abs(out.Coverage-1) > 0.05+3*noise:
+	case e.matches >= Enough && math.Abs(out.Coverage-1) > 0.05+3*noise:
 		out.Doubt = Uncovered
-	case out.Effective < enough:
+	case out.Effective < Enough:
 		out.Doubt = Thin
 	}
 	return out

@@ -20,8 +20,9 @@ import (
 // Chart is one plot. Its title and legend are set in HTML, so no user's text enters the drawing.
 type Chart struct {
 	Title, Caption string
-	X, Y           string
-	Series         []Series
+	// X and Y label the axes. With no label, the vertical axis is left out.
+	X, Y   string
+	Series []Series
 	// Ceiling cuts the plot off above, if it is not zero.
 	Ceiling float64
 }
@@ -97,13 +98,16 @@ func (c Chart) Image() (template.URL, error) {
 		}
 		p.Add(drawn)
 	}
-	if p.X.Label.Text, p.Y.Label.Text = c.X, c.Y; c.Ceiling > p.Y.Min {
+	if p.X.Label.Text, p.Y.Label.Text = c.X, c.Y; c.Ceiling > max(p.Y.Min, 0) {
 		p.Y.Max = min(p.Y.Max, c.Ceiling)
 	}
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 9}
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font, axis.Tick.Marker = sans, sans, plot.TickerFunc(ticks)
 		axis.Color, axis.Tick.Color, axis.Label.Padding = color.Gray{0x90}, color.Gray{0x90}, 4
+	}
+	if c.Y == "" {
+		p.HideY()
 	}
 	canvas := vgsvg.New(360, 200)
 	p.Draw(draw.Crop(draw.New(canvas), 0, -8, 0, -4))

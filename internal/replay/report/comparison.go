@@ -50,13 +50,13 @@ func curves(c *replay.Comparison, y func(i int, p *replay.Point) (float64, bool)
 
 func regret(c *replay.Comparison) Chart {
 	return Chart{
-		Title: "Regret", Caption: "How far each policy has fallen behind the hindsight optimum. Lower is better.", X: "round", Y: "regret",
+		Title: "Regret", Caption: "The gap to the hindsight optimum. Spending early only puts it off.", X: "round", Y: "regret",
 		Series: curves(c, func(i int, p *replay.Point) (float64, bool) { return c.Optimum.Curve[i].Objective - p.Objective, true }),
 	}
 }
 
 func estimates(c *replay.Comparison) Chart {
-	chart := Chart{Title: "Estimates", Caption: "Each policy's reward, with its 95% interval.", X: "reward a round", Y: "row of the table, from below"}
+	chart := Chart{Title: "Estimates", Caption: "Each policy's reward, with its 95% interval.", X: "reward a round"}
 	for i, r := range append(slices.Clone(c.Results), replay.Result{Name: logItself, Estimate: c.Logging}) {
 		e, row, hue := r.Estimate, float64(len(c.Results)+1-i), i
 		if i == len(c.Results) {
@@ -129,7 +129,7 @@ func shares(c *replay.Comparison) *Shares {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(max(own[b], best[b]), max(own[a], best[a])) })
 	if len(order) > maxBars {
-		order, out.Caption = order[:maxBars], out.Caption+fmt.Sprintf(" The largest %d of %s.", maxBars, count(len(order), "arm"))
+		order, out.Caption = order[:maxBars], out.Caption+fmt.Sprintf(" Top %d of %d.", maxBars, len(order))
 	}
 	longest := max(own[order[0]], best[order[0]], 1e-12)
 	for _, arm := range order {

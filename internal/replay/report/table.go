@@ -173,7 +173,7 @@ func ranked(c *replay.Comparison) []*replay.Result {
 func loggedVerdict(r *replay.Result, log *offpolicy.Estimate) string {
 	switch e := r.Estimate; {
 	case e.Doubt == offpolicy.Thin:
-		return fmt.Sprintf("The log is too thin to tell: it showed %s of %s's picks, and their rewards count as %.0f where 30 are needed.", english.Sprint(e.Matches), r.Name, e.Effective)
+		return fmt.Sprintf("The log is too thin to tell: it showed %s of %s's picks, which hold the evidence of %.0f rewards, and it takes %d.", english.Sprint(e.Matches), r.Name, math.Floor(e.Effective), offpolicy.Enough)
 	case e.Doubt != "":
 		return fmt.Sprintf("The log cannot tell: its propensities account for %s of %s's picks, where they should for all. It explores too little, or they are wrong.", percent(e.Coverage), r.Name)
 	case e.Low > log.High:

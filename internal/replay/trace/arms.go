@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const maxNameBytes = 256
@@ -21,10 +23,18 @@ func newArmNames(t *Trace) *armNames {
 	return &armNames{trace: t, places: map[string]int{}, folded: map[string]string{}}
 }
 
+// Tidy spells a name one way, where an editor may have saved its accents and spaces in another.
+func Tidy(name string) string {
+	return norm.NFC.String(strings.TrimSpace(strings.ReplaceAll(name, "\u00a0", " ")))
+}
+
 // place returns an arm's number. Names are ids, so letter case tells them apart.
 func (a *armNames) place(name string) (int, error) {
 	if place, found := a.places[name]; found {
 		return place, nil
+	}
+	if tidied := Tidy(name); tidied != name {
+		return a.place(tidied)
 	}
 	switch {
 	case name == "":

@@ -128,6 +128,8 @@ func (e *events) fill(o *Offer, r row) (eligible bool, err error) {
 		return false, t.fault(r, c.of[propensityRole], errors.New("is not a probability"))
 	case logged && o.Propensity == 0 && (o.Reward != 0 || o.Cost != 0):
 		return false, t.fault(r, c.of[propensityRole], errors.New("says that the arm was not shown, yet it has a reward or a cost"))
+	case logged && o.Propensity == 0 && !c.has(requestRole):
+		return false, t.fault(r, c.of[propensityRole], errors.New("must be above zero, as the arm was shown. Rows for other candidates need a request column"))
 	case logged && o.Propensity == 0:
 		needed = []role{scoreRole, maxCostRole}
 	case !logged && !present[scoreRole] && !present[rewardRole]:

@@ -68,8 +68,8 @@ func (f *functions) next() (*Round, error) {
 			continue
 		}
 		var line function
-		if column, err := decodeLine(text, &line); err != nil {
-			return nil, fmt.Errorf("line %d, column %d: %s", f.line, column, err.Error())
+		if err := decodeLine(text, &line); err != nil {
+			return nil, fmt.Errorf("line %d: %w", f.line, err)
 		}
 		round, err := f.round(&line)
 		if err != nil {
@@ -81,20 +81,20 @@ func (f *functions) next() (*Round, error) {
 	}
 }
 
-func decodeLine(text []byte, line *function) (column int64, err error) {
+func decodeLine(text []byte, line *function) error {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	err = decoder.Decode(line)
+	err := decoder.Decode(line)
 	const form = "each line must hold one whole JSON object"
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return syntax.Offset, fmt.Errorf("%w: %s", err, form)
+		return fmt.Errorf("column %d: %w: %s", syntax.Offset, err, form)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return wrong.Offset, fmt.Errorf("%s cannot take this %s", wrong.Field, wrong.Value)
+		return fmt.Errorf("%s cannot take this %s", wrong.Field, wrong.Value)
 	} else if ok || errors.Is(err, io.ErrUnexpectedEOF) || err == nil && len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
-		return decoder.InputOffset() + 1, errors.New(form)
+		return errors.New(form)
 	}
-	return 1, err
+	return err
 }
 
 // round returns nil for a line that only names the arms.

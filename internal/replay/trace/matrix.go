@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -28,7 +29,7 @@ type matrix struct {
 func readMatrix(t *table, c *columns, o Options, into *Trace) (iter.Seq2[*Round, error], error) {
 	m := &matrix{table: t, columns: c, guarded: o.Format != "rounds"}
 	names := newArmNames(into)
-	for column := range t.width {
+	for _, column := range t.inNameOrder() {
 		name := t.name(column)
 		if t.header == nil {
 			name = strconv.Itoa(len(m.arms) + 1)
@@ -52,8 +53,18 @@ func readMatrix(t *table, c *columns, o Options, into *Trace) (iter.Seq2[*Round,
 	t.numbers.learn(t.sample, m.arms)
 	m.habits = make([]habit, len(m.arms))
 	into.Named, into.Has = t.header != nil, Fields{Time: c.has(timeRole), Arm: true, Reward: true}
-	into.Notes = append(into.Notes, fmt.Sprintf("Read as a row for each round, with %d arms from %s to %s.", len(m.arms), t.label(m.arms[0]), t.label(m.arms[len(m.arms)-1])))
+	into.Notes = append(into.Notes, fmt.Sprintf("Read as a row for each round, with %d arms from %s to %s.", len(m.arms), t.label(slices.Min(m.arms)), t.label(slices.Max(m.arms))))
 	return each(m.next), nil
+}
+
+// inNameOrder lists the columns so that their order in the file cannot break a tie between arms.
+func (t *table) inNameOrder() []int {
+	order := make([]int, t.width)
+	for column := range order {
+		order[column] = column
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Or(len(t.name(a))-len(t.name(b)), cmp.Compare(t.name(a), t.name(b))) })
+	return order
 }
 
 func (m *matrix) addArm(names *armNames, name string, column int) error {
@@ -106,7 +117,7 @@ func (m *matrix) next() (*Round, error) {
 		if present {
 			round.Offers = append(round.Offers, Offer{Arm: arm, Score: value, Reward: value})
 		}
-		if arm > 0 && slices.Contains(codes[:], value) {
+		if column > 0 && slices.Contains(codes[:], value) {
 			coded++
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -49,6 +50,8 @@ const (
 	// sampleBytes is how much of a file its dialect is judged from.
 	sampleBytes = 1 << 20
 )
+
+var jsonLine = regexp.MustCompile(`(?m)^\[?\s*\{\s*"`)
 
 // File is a trace that has been checked, and kept in a temporary file so that it can be read again.
 type File struct {
@@ -139,7 +142,7 @@ func (f *File) parse(text *bufio.Reader, o Options) (iter.Seq2[*Round, error], e
 		return nil, errors.New("is empty")
 	case strings.ContainsRune(start, 0):
 		return nil, errors.New("is not text in UTF-8: save it as CSV in UTF-8")
-	case o.Format == "functions", strings.HasPrefix(start, "{"), strings.HasPrefix(start, "["):
+	case o.Format == "functions", jsonLine.MatchString(start):
 		return readFunctions(text, o, &f.Trace), nil
 	}
 	t, err := newTable(text, sample, err == nil, o)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"example.com/paceline/internal/replay"
 	"example.com/paceline/internal/replay/paper"
@@ -10,7 +11,8 @@ import (
 type demoCommand struct {
 	target
 	output
-	Seed uint64 `default:"1" help:"Seed of the campaign."`
+	Seed   uint64 `default:"1" help:"Seed of the campaign."`
+	Rounds int    `default:"4000" help:"Its length."`
 }
 
 func (*demoCommand) Help() string {
@@ -22,10 +24,15 @@ Examples:
 	loadgen demo --seed 7 --report demo.html`
 }
 
-func (d *demoCommand) Validate() error { return d.checkReport() }
+func (d *demoCommand) Validate() error {
+	if d.Rounds < 1 || d.Rounds > 1e9 {
+		return errors.New("--rounds must be from 1 to a billion")
+	}
+	return d.checkReport()
+}
 
 func (d *demoCommand) Run(ctx context.Context, c console) error {
-	session, trace := paper.Demo(d.Seed)
+	session, trace := paper.Demo(d.Rounds, d.Seed)
 	campaign, err := replay.NewCampaign(ctx, session, trace, replay.Options{Seed: d.Seed})
 	if err != nil {
 		return err

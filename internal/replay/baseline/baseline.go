@@ -61,10 +61,10 @@ func All(c *replay.Campaign) []replay.Contender {
 func throttles(c *replay.Campaign) (grid []tuning) {
 	bids := []float64{1}
 	if c.Bids() {
-		bids = []float64{1, 0.5, 0.25, 0.15, 0.1, 0.07, 0.05, 0.03}
+		bids = []float64{1, 0.7, 0.5, 0.35, 0.25, 0.18, 0.13, 0.09, 0.06, 0.04, 0.03}
 	}
 	for _, bid := range bids {
-		for _, gain := range []float64{0.001, 0.01, 0.1, 1, 10} {
+		for _, gain := range []float64{0.01, 0.1, 1, 10} {
 			if len(c.Caps) > 0 {
 				grid = append(grid, tuning{gain: gain, bid: bid})
 			}

@@ -56,11 +56,11 @@ func Ratings(arms, rounds int, seed uint64) *trace.Trace {
 }
 
 // Demo returns a small campaign whose budget is tight, and whose arms differ in price.
-func Demo(seed uint64) (*pb.Session, *trace.Trace) {
-	const arms, rounds = 30, 4000
+func Demo(rounds int, seed uint64) (*pb.Session, *trace.Trace) {
+	const ads = 30
 	session := jokeSession(rounds, 0.03, 1)
 	session.Slots, session.Budgets[0].Id, session.Budgets[0].Resource = 6, "total", "usd_micros"
-	return session, SetUp(Ratings(arms, rounds, seed), seed, true)
+	return session, SetUp(Ratings(ads, rounds, seed), seed, true)
 }
 
 // influenceExperiment is the paper's second: rewards from 0 to 10, and groups that each arm reaches with a random chance.

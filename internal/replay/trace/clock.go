@@ -18,8 +18,8 @@ const disorder = 10 * time.Minute
 var (
 	// dayAndMonth is a date that starts with those two, in an order that it does not show.
 	dayAndMonth = regexp.MustCompile(`^(\d{1,2})([/.-])(\d{1,2})[/.-](\d{4}|\d{2})\b,?(.*)$`)
-	// monthName is a date such as 5-Mar-24.
-	monthName = regexp.MustCompile(`^(\d{1,2})-([A-Za-z]{3})-(\d{4}|\d{2})\b(.*)$`)
+	// monthName is a date such as 5-Mar-24 or 5 March 2024.
+	monthName = regexp.MustCompile(`^(\d{1,2})[- ]([A-Za-z]{3})[A-Za-z]*[- ](\d{4}|\d{2})\b,?(.*)$`)
 	unixTime  = regexp.MustCompile(`^(\d{9,10})[.,](\d{1,9})$`)
 	// zoneName is an abbreviation after a time. Those are not unique, so only UTC's are taken.
 	zoneName = regexp.MustCompile(`:\d\d(?:\.\d+)?(?: ?[AP]M)? ([A-Z]{3,5})\b`)

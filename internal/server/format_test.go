@@ -55,7 +55,7 @@ func TestStoresOfEveryFormatStillOpen(t *testing.T) {
 	}
 }
 
-func withServer(t *testing.T, dir string, use func(pb.DecisionServiceClient)) {
+func withServer(t testing.TB, dir string, use func(pb.DecisionServiceClient)) {
 	running, err := server.Start(t.Context(), server.Config{Listen: "127.0.0.1:0", DataDir: dir}, zap.NewNop())
 	require.NoError(t, err)
 	defer func() { require.NoError(t, running.Stop()) }()

@@ -53,6 +53,8 @@ func TestARefusedAdjustmentHidesNoFailedRead(t *testing.T) {
 func TestAClosedWindowNeverOpensAgain(t *testing.T) {
 	r := newRig(t, cappedSpec(session.Slate, 1))
 	late := billFor(r.decide(session.Request{}), 30)
+	require.NoError(t, r.report(late))
+	late.ID = "late"
 	r.pass(24*time.Hour + time.Second)
 	require.Equal(t, fault.WindowClosed, fault.ReasonOf(r.report(late)))
 

@@ -113,11 +113,12 @@ func (r *run) live() {
 
 // stepClock follows an audit, which has stored the time. So the session must keep to it.
 func (r *run) stepClock() {
-	switch {
-	case r.traffic.oneIn(6):
+	if r.traffic.oneIn(6) {
 		r.Counts["clock steps back"]++
 		r.wall -= r.traffic.Int64N(int64(2 * time.Hour))
-	case r.traffic.oneIn(6):
+		return
+	}
+	if r.traffic.oneIn(6) {
 		r.pass(20 * time.Hour)
 	}
 }

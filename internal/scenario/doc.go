@@ -1,6 +1,5 @@
-// Package scenario holds only tests. They replay ad-serving traffic through a real server: the
+// Package scenario holds only tests. They replay ad-serving traffic through the API: the
 // how-tos in docs/howto, and the ways in which pacing is known to go wrong in the field.
 //
-// By default they run scaled down. The figures in the docs come from -full, and -data names a
-// folder of public data sets for those that can use one.
+// By default the how-tos run scaled down. Each page gives the flags that its figures come from.
 package scenario

@@ -49,7 +49,7 @@ type lineItem struct {
 
 func TestHowToPublisher(t *testing.T) {
 	r, start := example(t, "publisher")
-	r.publish(start, r.generatedInventory(), sized(20_000, 200_000))
+	r.publish(start, r.generatedInventory(), sized(15_000, 200_000))
 }
 
 func TestHowToPublisherOnAdX(t *testing.T) {

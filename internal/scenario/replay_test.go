@@ -72,7 +72,9 @@ func newReplay(t *testing.T, client pb.DecisionServiceClient, session *pb.Sessio
 
 // serve makes a request at each time, and sends the reports that are due by the last.
 func (r *replay) serve(times []time.Time) {
-	for chunk := range slices.Chunk(times, r.batch) {
+	for rest := times; len(rest) > 0; {
+		chunk := r.nextBatch(rest)
+		rest = rest[len(chunk):]
 		var calls []*pb.Call
 		requests := make([]*pb.DecideRequest, len(chunk))
 		for i, at := range chunk {
@@ -84,6 +86,15 @@ func (r *replay) serve(times []time.Time) {
 		}
 	}
 	r.reportUntil(times[len(times)-1])
+}
+
+// nextBatch ends a batch early where traffic is thin, or its holds would time out before their reports.
+func (r *replay) nextBatch(times []time.Time) []time.Time {
+	n, longest := 1, r.session.GetHoldTimeout().AsDuration()*3/4
+	for n < min(len(times), r.batch) && times[n].Sub(times[0]) < longest {
+		n++
+	}
+	return times[:n]
 }
 
 func (r *replay) reportUntil(at time.Time) {

@@ -121,3 +121,11 @@ func TestExampleSessionsParse(t *testing.T) {
 		require.NoError(t, err)
 	}
 }
+
+func TestSpendingPastABudgetIsPointedOut(t *testing.T) {
+	session := write(t, "s.yaml", "action: ranking\non_silence: release\nhold_timeout: 2s\nbudgets: [{id: b, resource: usd_micros, limit: 5000000, pacing: asap}]")
+	_, table, _ := loadgen(t, sampleTrace(), "replay", "-", "--session", session)
+	require.NotContains(t, table, "spent past")
+	_, table, _ = loadgen(t, sampleTrace(), "replay", "-", "--session", session, "--lose", "0.9")
+	require.Contains(t, table, `spent past budget "b"`)
+}

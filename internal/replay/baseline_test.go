@@ -35,7 +35,8 @@ func TestBaselinesDoNotSeeTheFuture(t *testing.T) {
 			blind, err := contender.Start(t.Context())
 			require.NoError(t, err)
 			var reports []*replay.Report
-			for round := range c.Rounds() {
+			for round, err := range c.Rounds() {
+				require.NoError(t, err)
 				want, _ := seeing.Step(t.Context(), reports, []*replay.Round{round})
 				got, _ := blind.Step(t.Context(), reports, []*replay.Round{hide(round, c.Scored())})
 				require.Equal(t, want, got, "%s, %s", action, contender.Name)

@@ -115,7 +115,7 @@ func (c *Campaign) bindArms() error {
 		}
 		ordered, s.Arms[i] = append(ordered, s.Arms[i]), nil
 	}
-	s.Arms = append(ordered, slices.DeleteFunc(s.Arms, func(arm *pb.Arm) bool { return arm == nil })...)
+	s.Arms = slices.Concat(ordered, slices.DeleteFunc(s.Arms, func(arm *pb.Arm) bool { return arm == nil }))
 	return nil
 }
 

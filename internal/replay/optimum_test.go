@@ -69,6 +69,20 @@ func TestRankingOptimumMatchesTheSimplexMethod(t *testing.T) {
 	}
 }
 
+// Each advertiser pays what it earns, and every budget can be spent, so the optimum is their sum.
+func TestRankingOptimumWhereEveryOfferTies(t *testing.T) {
+	const arms, limit = 40, 300
+	session := "action: ranking\non_silence: release\nbudgets:"
+	for arm := range arms {
+		session += fmt.Sprintf("\n- {id: b%d, resource: cents, limit: %d, arm_ids: [%[1]d]}", arm, limit)
+	}
+	text := lines("request,arm,score,cost,max_cost", 5*1800, func(i int, _ *rand.Rand) string {
+		keyword := i / 5 % arms
+		return fmt.Sprintf("%d,%d,%d,%[3]d,%[3]d", i/5, (keyword+i%5*3)%arms, 4+(keyword+i%5*i%5)%6)
+	})
+	require.InEpsilon(t, arms*limit, compare(t, campaign(t, session, text, replay.Options{})).Optimum.Objective, 2e-3)
+}
+
 func TestRankingOptimumCountsTheRegularizer(t *testing.T) {
 	// With this weight the arms take turns: 1.5 from the scores, and 10 times a half.
 	c := campaign(t, "action: ranking\nregularizer: {weight: 10, max_min: {}}", "a,b\n"+strings.Repeat("1,2\n", 100), replay.Options{})

@@ -128,13 +128,30 @@ func (o *pricedOptimum) descend(ctx context.Context, sample []*Round) {
 		}
 		stride := 0.5 * math.Pow(0.002, float64(step)/priceSteps)
 		for k := range o.prices {
-			excess := (demand[k] - c.Caps[k].Limit) / max(demand[k]+c.Caps[k].Limit, 1)
+			excess := demand[k] - c.Caps[k].Limit
 			drift[k], spread[k] = 0.7*drift[k]+0.3*excess, 0.9*spread[k]+0.1*excess*excess
 			o.prices[k] = max(o.prices[k]+stride*(o.prices[k]+floors[k])*drift[k]/math.Sqrt(spread[k]+1e-18), 0)
 		}
 		o.blendTangent(mean, x, 2/float64(step+2))
 	}
-	o.duals = best
+	if o.duals = best; steps > 0 {
+		o.rescale(sample, weight, least)
+	}
+}
+
+// rescale searches along the prices' common factor. Where offers tie, each price can only chatter
+// around the others, so together they barely move.
+func (o *pricedOptimum) rescale(sample []*Round, weight, least float64) {
+	for stride := 0.5; stride > 1e-4; stride /= 2 {
+		for _, factor := range []float64{1 + stride, 1 / (1 + stride)} {
+			floats.Scale(factor, o.prices)
+			if bound, _, _ := o.survey(sample, weight); bound < least {
+				least = bound
+				break
+			}
+			floats.Scale(1/factor, o.prices)
+		}
+	}
 }
 
 // priceScales returns, for each cap, a small part of what its offers are worth for a unit of cost.
@@ -202,7 +219,7 @@ func (o *pricedOptimum) watch(b batch) {
 		point := o.point()
 		point.Objective = o.bound
 		for k, limit := range o.of.Caps {
-			point.Objective += o.prices[k] * limit.Rate() * float64(min(max(o.rounds, limit.From), limit.To)-limit.From)
+			point.Objective += o.prices[k] * limit.due(o.rounds)
 		}
 		o.curve = append(o.curve, point)
 	}

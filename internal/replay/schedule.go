@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -29,6 +30,11 @@ type Cap struct {
 
 // Rate is what an even plan spends in a round.
 func (c *Cap) Rate() float64 { return c.Limit / float64(c.To-c.From) }
+
+// due is what an even plan has spent after some rounds.
+func (c *Cap) due(rounds int) float64 {
+	return c.Rate() * float64(min(max(rounds, c.From), c.To)-c.From)
+}
 
 // Covers says whether the cap is in force in a round.
 func (c *Cap) Covers(index int) bool { return c.From <= index && index < c.To }
@@ -163,21 +169,12 @@ func (c *Campaign) addCap(budget int, limit *int64, from, to int, daily bool) {
 
 // planned is what a budget has spent after some rounds, if its tighter limit is spread evenly over them.
 func (c *Campaign) planned(budget, rounds int) float64 {
-	var total, daily []float64
+	due := map[bool]float64{}
 	for _, k := range c.capsOf[budget] {
-		limit := &c.Caps[k]
-		due := limit.Rate() * float64(min(max(rounds, limit.From), limit.To)-limit.From)
-		switch {
-		case !limit.Daily:
-			total = []float64{due}
-		case daily == nil:
-			daily = []float64{due}
-		default:
-			daily[0] += due
-		}
+		due[c.Caps[k].Daily] += c.Caps[k].due(rounds)
 	}
-	if both := append(total, daily...); both != nil {
-		return slices.Min(both)
+	if len(due) == 0 {
+		return 0
 	}
-	return 0
+	return slices.Min(slices.Collect(maps.Values(due)))
 }

@@ -157,6 +157,11 @@ func verdict(c *replay.Comparison) string {
 	if others := ranked(c)[1:]; len(others) > 0 {
 		text += fmt.Sprintf(" The best of the others, %s, reached %s.", others[0].Name, standing(others[0]))
 	}
+	for b, budget := range c.Budgets {
+		if first.Spent[b] > budget.Limit {
+			return text + fmt.Sprintf(" That is not a fair match: it spent past budget %.40q, as an overdraft allows, and ON_SILENCE_RELEASE with late or lost reports.", budget.ID)
+		}
+	}
 	return text
 }
 

@@ -170,7 +170,7 @@ func (c *columns) check(t *table, o Options) error {
 		return nil
 	case !c.has(rewardRole) && !c.has(scoreRole):
 		return fmt.Errorf("has no column for the reward or the score: name one with --reward or --score. Its columns are %s", t.listNames())
-	case c.has(propensityRole) && !(c.has(armRole) && c.has(rewardRole)):
+	case c.has(propensityRole) && (!c.has(armRole) || !c.has(rewardRole)):
 		return errors.New("has propensities, so it needs columns for the arm and the reward: name them with --arm and --reward")
 	case c.has(maxCostRole) && !c.has(costRole):
 		return errors.New("has a max_cost, so it needs a column for the cost: name it with --cost")

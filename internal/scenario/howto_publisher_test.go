@@ -108,7 +108,9 @@ func (r *replay) publish(start time.Time, stock inventory, requests int) {
 		i, err := strconv.Atoi(e.arm)
 		return err == nil && stock.items[i].days == week
 	})
-	r.within("part of the week-long items served in three days of seven", weeklong.during(start, 3*day).shown()/weeklong.shown(), 0.4, 0.52)
+	// A goal of n picks aims ahead by up to 1/sqrt(n) of them.
+	ahead := math.Sqrt(float64(len(stock.items)) / sold)
+	r.within("week-long items' lead after three days", weeklong.during(start, 3*day).shown()/weeklong.shown()-3.0/week, -0.02, ahead+0.02)
 }
 
 // generatedInventory sells 100 line items 80% of 40 segments. A quarter run for only three days.

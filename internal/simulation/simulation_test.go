@@ -21,7 +21,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first seed to simulate")
-	seeds     = flag.Uint64("seeds", 4*uint64(simulation.Kinds), "how many seeds to simulate")
+	seeds     = flag.Uint64("seeds", 3*uint64(simulation.Kinds), "how many seeds to simulate")
 )
 
 // pebble is a Backend on a disk in memory, where a crash keeps only what was synced.

@@ -85,7 +85,13 @@ func (l *paced) leader() *track {
 
 func (l *paced) Iterate() []float64 { return l.leader().X }
 
-func (l *paced) Price(cut int) float64 { return l.leader().Prices[cut] }
+// Price is in units of f. The boosted track's own is in units of F, whose slopes are smaller.
+func (l *paced) Price(cut int) float64 {
+	if l.leader() == l.Boosted {
+		return l.Boosted.Prices[cut] / boost
+	}
+	return l.Plain.Prices[cut]
+}
 
 func (l *paced) Propose(x []float64, region *Region) []float64 {
 	l.Plain.project(&l.setting.Region)

@@ -132,7 +132,7 @@ func (f *functions) round(line *function) (*Round, error) {
 func (f *functions) nameArms(line *function) error {
 	t, names := f.trace, line.Arms
 	if t.Arms != nil {
-		if names != nil && !slices.Equal(names, t.Arms) {
+		if names != nil && !slices.EqualFunc(names, t.Arms, func(name, arm string) bool { return Tidy(name) == arm }) {
 			return errors.New("arms differs from the first line's")
 		}
 		return nil

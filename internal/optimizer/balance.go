@@ -1,6 +1,10 @@
 package optimizer
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // Balance spreads the max-min regularizer's weight over the arms that are behind, by exponentiated
 // gradient on what each has had so far: w_i is proportional to exp(-rate level_i). A level counts
@@ -11,17 +15,22 @@ type Balance struct {
 	Total float64 `cbor:"3,keyasint,omitempty"`
 }
 
-// Refresh normalises the weights over these levels. The rate falls as 1/sqrt(least level), so the
-// gap that it leaves between arms vanishes as a share of what they have had.
+// Refresh normalises the weights over these levels, and replaces each level with its weight. The rate
+// falls as 1/sqrt(least level), so the gap that it leaves between arms vanishes as a share of what
+// they have had.
 func (b *Balance) Refresh(levels []float64) {
 	*b = Balance{Least: math.MaxFloat64}
 	for _, level := range levels {
-		b.Least = min(b.Least, level)
+		if level < b.Least {
+			b.Least = level
+		}
 	}
 	b.Rate = 4 / math.Sqrt(1+max(b.Least, 0))
-	for _, level := range levels {
-		b.Total += b.mass(level)
+	for i, level := range levels {
+		levels[i] = b.mass(level)
+		b.Total += levels[i]
 	}
+	floats.Scale(1/max(b.Total, 1), levels)
 }
 
 func (b *Balance) mass(level float64) float64 {

@@ -8,7 +8,7 @@ const costMemory = 10_000
 // CostModel predicts what allocations cost in one resource, as fractions of each arm's worst case.
 type CostModel struct {
 	// Fractions is the mean of the cost's gradient over max_cost; nil until one is reported.
-	Fractions packed.Floats `cbor:"1,keyasint,omitempty"`
+	Fractions packed.Floats `cbor:"1,keyasint,omitzero"`
 	Reports   float64       `cbor:"2,keyasint,omitempty"`
 	// Level compares amounts with what the gradients predicted. They differ where cost is convex,
 	// or no gradient is given.

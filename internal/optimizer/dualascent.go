@@ -13,10 +13,10 @@ import (
 // Costs are in units of a round's worst. Unless boosted, it ascends f in place of F.
 type dualAscent struct {
 	X     packed.Floats `cbor:"1,keyasint"`
-	Duals packed.Floats `cbor:"2,keyasint,omitempty"`
+	Duals packed.Floats `cbor:"2,keyasint,omitzero"`
 	// Steps counts rewards, and DualSteps the costs of each budget.
 	Steps      int64         `cbor:"3,keyasint,omitempty"`
-	DualSteps  packed.Floats `cbor:"4,keyasint,omitempty"`
+	DualSteps  packed.Floats `cbor:"4,keyasint,omitzero"`
 	Projection Projection    `cbor:"5,keyasint"`
 
 	setting         *Setting

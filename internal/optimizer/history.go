@@ -25,7 +25,7 @@ type Plays struct {
 	Shares packed.Floats `cbor:"2,keyasint"`
 	// Credit lifts an arm that joined late to the level of the one furthest behind, so that
 	// fairness does not owe it the past. It is nil until one has.
-	Credit packed.Floats `cbor:"3,keyasint,omitempty"`
+	Credit packed.Floats `cbor:"3,keyasint,omitzero"`
 }
 
 // Rewards sums the reported rewards.

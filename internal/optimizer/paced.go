@@ -17,8 +17,8 @@ type paced struct {
 	Boosted *track `cbor:"2,keyasint,omitempty"`
 	// Slopes is each arm's mean gradient over the requests that offered it. It is kept once some
 	// request has left arms out.
-	Slopes packed.Floats `cbor:"3,keyasint,omitempty"`
-	Offers packed.Floats `cbor:"4,keyasint,omitempty"`
+	Slopes packed.Floats `cbor:"3,keyasint,omitzero"`
+	Offers packed.Floats `cbor:"4,keyasint,omitzero"`
 
 	setting                       *Setting
 	gradient, pull, point, levels []float64
@@ -39,7 +39,7 @@ type track struct {
 	Projected bool    `cbor:"6,keyasint,omitempty"`
 	Earned    float64 `cbor:"7,keyasint,omitempty"`
 	// Prices is the fading mean of each cut's multiplier over the stride.
-	Prices packed.Floats `cbor:"8,keyasint,omitempty"`
+	Prices packed.Floats `cbor:"8,keyasint,omitzero"`
 	Steps  float64       `cbor:"9,keyasint,omitempty"`
 }
 
@@ -208,7 +208,7 @@ func (l *paced) regularize(t *track, g []float64, factor float64) (pull []float6
 	var balance Balance
 	balance.Refresh(l.levels)
 	for k, arm := range l.servable {
-		if pull[arm] = fair.Weight * balance.Weight(l.levels[k]); s.SantaClaus {
+		if pull[arm] = fair.Weight * l.levels[k]; s.SantaClaus {
 			pull[arm] *= g[arm] / factor
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // passes over the arms are enough, with no sort and no allocation.
 type Projection struct {
 	Slot float64       `cbor:"1,keyasint,omitempty"`
-	Cuts packed.Floats `cbor:"2,keyasint,omitempty"`
+	Cuts packed.Floats `cbor:"2,keyasint,omitzero"`
 
 	shifted []float64
 	all     Cut

@@ -1,5 +1,7 @@
 package optimizer
 
+import "slices"
+
 // Scatter returns the function over n arms, with arm k moved to places[k]. A place of -1 drops the
 // arm's linear and pairwise terms.
 func (f Function) Scatter(places []int, n int) *Function {
@@ -27,10 +29,14 @@ func (f Function) Scatter(places []int, n int) *Function {
 	return moved
 }
 
-// Scatter returns a vector of n with v[k] at places[k], or nil if v is empty.
+// Scatter returns a vector of n with v[k] at places[k], or nil if v is empty. Where nothing moves, it
+// returns v itself.
 func Scatter(v []float64, places []int, n int) []float64 {
 	if len(v) == 0 {
 		return nil
+	}
+	if len(places) == n && places[0] == 0 && slices.IsSorted(places) {
+		return v
 	}
 	moved := make([]float64, n)
 	for k, place := range places {

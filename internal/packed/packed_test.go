@@ -11,12 +11,12 @@ import (
 )
 
 func TestTheEncodingIsFixed(t *testing.T) {
-	floats, err := packed.Floats{1, math.Copysign(0, -1), 5e-324}.MarshalBinary()
+	floats, err := packed.Floats{1, 0, math.Copysign(0, -1), 5e-324}.MarshalBinary()
 	require.NoError(t, err)
-	assert.Equal(t, []byte{0, 0, 0, 0, 0, 0, 0xf0, 0x3f, 0, 0, 0, 0, 0, 0, 0, 0x80, 1, 0, 0, 0, 0, 0, 0, 0}, floats)
-	counts, err := packed.Counts{0, 127, 300}.MarshalBinary()
+	assert.Equal(t, []byte{4, 0b1101, 0, 0, 0, 0, 0, 0, 0xf0, 0x3f, 0, 0, 0, 0, 0, 0, 0, 0x80, 1, 0, 0, 0, 0, 0, 0, 0}, floats)
+	counts, err := packed.Counts{0, 1, 2, 3, 300, 0, 0}.MarshalBinary()
 	require.NoError(t, err)
-	assert.Equal(t, []byte{0, 127, 0xac, 2}, counts)
+	assert.Equal(t, []byte{7, 0, 1, 2, 3, 0xd2, 4, 1, 0xd7, 4, 1, 0, 1}, counts)
 }
 
 func TestWhatCannotBeReadIsNotWritten(t *testing.T) {
@@ -29,10 +29,23 @@ func TestWhatCannotBeReadIsNotWritten(t *testing.T) {
 }
 
 func TestDamageIsRefused(t *testing.T) {
-	assert.Error(t, new(packed.Floats).UnmarshalBinary(make([]byte, 9)), "cut short")
-	assert.Error(t, new(packed.Floats).UnmarshalBinary([]byte{0, 0, 0, 0, 0, 0, 0xf0, 0x7f}), "infinity")
-	assert.Error(t, new(packed.Counts).UnmarshalBinary([]byte{1, 0x80}), "cut short")
-	assert.Error(t, new(packed.Counts).UnmarshalBinary([]byte{0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 1}), "2^63")
+	for name, data := range map[string][]byte{
+		"cut short":      {1, 1, 0, 0, 0},
+		"too long":       {1, 0, 0},
+		"infinity":       {1, 1, 0, 0, 0, 0, 0, 0, 0xf0, 0x7f},
+		"beyond the end": {1, 2, 0, 0, 0, 0, 0, 0, 0xf0, 0x3f},
+		"a vast length":  {0xff, 0xff, 0xff, 0xff, 0x7f},
+	} {
+		assert.Error(t, new(packed.Floats).UnmarshalBinary(data), name)
+	}
+	for name, data := range map[string][]byte{
+		"cut short":     {2, 2, 1},
+		"too long":      {1, 2, 2},
+		"negative":      {1, 1, 1},
+		"a vast length": {0xff, 0xff, 0xff, 0xff, 0x7f, 0, 0xff, 0xff, 0xff, 0xff, 0x7f},
+	} {
+		assert.Error(t, new(packed.Counts).UnmarshalBinary(data), name)
+	}
 }
 
 func TestGrowAddsZerosAndNeverShrinks(t *testing.T) {
@@ -43,14 +56,15 @@ func TestGrowAddsZerosAndNeverShrinks(t *testing.T) {
 }
 
 func FuzzVectorsRoundTrip(f *testing.F) {
-	f.Add([]byte{0, 0, 0, 0, 0, 0, 0, 0x80, 1, 2, 3, 4, 5, 6, 7, 8})
-	f.Add([]byte{0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x7f})
+	f.Add([]byte{9, 0, 1, 1, 2, 3, 4, 5, 6, 7, 8})
+	f.Add([]byte{5, 6, 3, 1, 2})
 	f.Fuzz(func(t *testing.T, data []byte) {
-		var floats packed.Floats
+		var floats, read packed.Floats
 		if floats.UnmarshalBinary(data) == nil {
 			written, err := floats.MarshalBinary()
 			require.NoError(t, err)
-			require.Equal(t, string(data), string(written))
+			require.NoError(t, read.UnmarshalBinary(written))
+			require.Equal(t, floats, read)
 		}
 		var counts, again packed.Counts
 		if counts.UnmarshalBinary(data) == nil {

@@ -16,6 +16,11 @@ type allocator struct {
 	learner optimizer.Learner
 	setting optimizer.Setting
 	history optimizer.History
+	// parts is the order of the arms, as each decision stores it.
+	parts packed.Counts
+	// bounds is the region before budgets close any arm, and worstCosts each cut's max_costs.
+	bounds     optimizer.Region
+	worstCosts [][]float64
 }
 
 // setting returns the learner's view of the layout, without its cuts.
@@ -32,11 +37,15 @@ func (l *layout) setting(spec *Spec) *optimizer.Setting {
 
 func (a *allocator) reshape(fresh, joining []int) {
 	spec := &a.config.Spec
-	a.setting = *a.layout.setting(spec)
+	a.parts = counts(a.order)
+	a.setting, a.bounds, a.worstCosts = *a.layout.setting(spec), a.layout.setting(spec).Region, make([][]float64, len(a.budgets))
 	a.setting.History, a.setting.Rand = &a.history, a.rng
 	for slot := range a.budgets {
 		b := &a.budgets[slot]
 		cut := optimizer.Cut{Arms: b.arms, Costs: make([]float64, len(b.arms)), Target: math.Inf(1)}
+		for _, arm := range b.arms {
+			a.worstCosts[slot] = append(a.worstCosts[slot], float64(a.arms[arm].worst[b.resource]))
+		}
 		if b.spec != nil && b.paced() && spec.Algorithm != optimizer.Paced {
 			cut.Target = float64(b.spec.Limits.Total) / float64(spec.Rounds)
 		}
@@ -69,14 +78,8 @@ func (a *allocator) worstRound(b *budget) float64 {
 // refresh brings the learner's bounds and costs up to date with the clock and the ledger.
 func (a *allocator) refresh() {
 	region := &a.setting.Region
-	for slot := range a.arms {
-		if spec := a.arms[slot].spec; spec != nil {
-			region.Min[slot], region.Max[slot] = spec.MinShare, spec.MaxShare
-			if !a.arms[slot].active() {
-				region.Min[slot], region.Max[slot] = 0, 0
-			}
-		}
-	}
+	copy(region.Min, a.bounds.Min)
+	copy(region.Max, a.bounds.Max)
 	for number := range a.budgets {
 		b, cut := &a.budgets[number], &region.Cuts[number]
 		if b.spec == nil {
@@ -86,8 +89,8 @@ func (a *allocator) refresh() {
 		model := &a.costs[b.resource]
 		level := model.Level.Ratio(1, 1)
 		for k, slot := range b.arms {
-			worst := a.arms[slot].worst[b.resource]
-			if cut.Costs[k] = level * model.Fraction(slot) * float64(worst); closed || spent && worst > 0 {
+			worst := a.worstCosts[number][k]
+			if cut.Costs[k] = level * model.Fraction(slot) * worst; closed || spent && worst > 0 {
 				region.Min[slot], region.Max[slot] = 0, 0
 			}
 		}
@@ -116,8 +119,8 @@ func (a *allocator) decide(d *decision, answer *Answer) EmptyReason {
 		return reason
 	}
 	floats.Add(a.history.Plays.Shares, x)
-	d.Arms, d.Shares, d.Probed = counts(a.order), gather(x, a.order), probe != nil
-	answer.Allocation, answer.Probe = d.Shares, gather(probe, a.order)
+	d.Arms, d.Shares, d.Probed = a.parts, gather(x, a.order), probe != nil
+	answer.Allocation, answer.Probe = d.Shares, gather(slices.Clone(probe), a.order)
 	a.claim(d, func(part, resource int) int64 { return holdFor(d.Shares[part], worst(a.order[part])[resource]) })
 	for part, slot := range a.order {
 		if region.Max[slot] == 0 && a.request.restricted {
@@ -132,9 +135,10 @@ func (a *allocator) decide(d *decision, answer *Answer) EmptyReason {
 	return 0
 }
 
+// gather returns the values at these slots: v itself, where that is all of them in order.
 func gather(v []float64, slots []int) packed.Floats {
-	if v == nil {
-		return nil
+	if v == nil || len(v) == len(slots) && slices.IsSorted(slots) {
+		return v
 	}
 	gathered := make(packed.Floats, len(slots))
 	for i, slot := range slots {
@@ -233,8 +237,10 @@ func (a *allocator) fit(x []float64, worst func(slot int) []int64) (reason Empty
 		for {
 			held, exact := int64(0), 0.0
 			for _, slot := range b.arms {
-				cost := worst(slot)[b.resource]
-				held, exact = held+holdFor(x[slot], cost), exact+x[slot]*float64(cost)
+				if x[slot] > 0 {
+					cost := worst(slot)[b.resource]
+					held, exact = held+holdFor(x[slot], cost), exact+x[slot]*float64(cost)
+				}
 			}
 			if held <= room {
 				break

@@ -17,15 +17,20 @@ const sweepInterval = time.Second
 // solveShare is the inverse of the part of one core that background regret solves may take.
 const solveShare = 20
 
-// Sweep lets time pass for idle sessions, until the context ends.
+// Sweep lets time pass for idle sessions, and lets them rest, until the context ends.
 func (m *Manager) Sweep(ctx context.Context) {
 	for pause(ctx, sweepInterval) {
-		now := m.now()
-		for _, e := range m.all() {
-			if e.due.Load() <= now && ctx.Err() == nil {
-				m.Start(e.id, (*Session).Tick)
+		now, entries, ticked := m.now(), m.all(), 0
+		for _, e := range entries {
+			if e.due.Load() > now || ctx.Err() != nil {
+				continue
+			}
+			m.start(e.id, func(e *entry) error { return e.session.Tick(m.now()) })
+			if ticked++; ticked%scanPage == 0 {
+				m.restIdle(entries)
 			}
 		}
+		m.restIdle(entries)
 	}
 }
 

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,6 +37,7 @@ func (m *Manager) startCommitter() {
 		for {
 			select {
 			case <-m.wake:
+				m.gather()
 				m.commitQueued()
 			case <-m.stop:
 				m.commitQueued()
@@ -43,6 +45,18 @@ func (m *Manager) startCommitter() {
 			}
 		}
 	}()
+}
+
+// maxGathering bounds how long a commit waits for calls that are ready to run.
+const maxGathering = 2 * time.Millisecond
+
+// gather yields for as long as that brings more calls. An idle server waits for nothing, and a busy
+// one pays for fewer syncs, and writes a session's state once for several calls.
+func (m *Manager) gather() {
+	for began, seen := time.Now(), int64(0); seen != m.backlog.Load() && time.Since(began) < maxGathering; {
+		seen = m.backlog.Load()
+		runtime.Gosched()
+	}
 }
 
 // Close writes what is queued. No call may be running, or follow. The store stays open.

@@ -34,9 +34,9 @@ type Answer struct {
 	ID          string        `cbor:"1,keyasint"`
 	Round       int64         `cbor:"2,keyasint"`
 	Revision    int64         `cbor:"3,keyasint"`
-	Allocation  packed.Floats `cbor:"4,keyasint,omitempty"`
+	Allocation  packed.Floats `cbor:"4,keyasint,omitzero"`
 	Picks       []Pick        `cbor:"5,keyasint,omitempty"`
-	Probe       packed.Floats `cbor:"6,keyasint,omitempty"`
+	Probe       packed.Floats `cbor:"6,keyasint,omitzero"`
 	Held        []Amount      `cbor:"7,keyasint,omitempty"`
 	UnknownArms []string      `cbor:"8,keyasint,omitempty"`
 	Empty       EmptyReason   `cbor:"-"`
@@ -132,6 +132,9 @@ func (s *Session) checkRequest(r *Request) error {
 func (s *Session) resolve(r *Request) (unknown []string, err error) {
 	q := &s.request
 	defer q.marks.Drain()
+	if !r.Restricted && !q.restricted && len(q.candidates) > 0 {
+		return nil, nil // The last request had every arm too.
+	}
 	q.candidates, q.restricted, q.repriced = q.candidates[:0], r.Restricted, false
 	for i := 0; !r.Restricted && i < len(s.order); i++ {
 		q.candidates = append(q.candidates, candidate{slot: s.order[i], worst: s.arms[s.order[i]].worst})

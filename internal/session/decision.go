@@ -18,8 +18,8 @@ type decision struct {
 	// Arms are slots: all of the session's for an allocation, in order; otherwise the picks.
 	Arms packed.Counts `cbor:"3,keyasint"`
 	// Shares is the allocation, and Scores the scores of ranked picks.
-	Shares packed.Floats `cbor:"4,keyasint,omitempty"`
-	Scores packed.Floats `cbor:"5,keyasint,omitempty"`
+	Shares packed.Floats `cbor:"4,keyasint,omitzero"`
+	Scores packed.Floats `cbor:"5,keyasint,omitzero"`
 	Holds  []hold        `cbor:"6,keyasint,omitempty"`
 	Claims []claim       `cbor:"7,keyasint,omitempty"`
 	// HoldUntil is when the holds time out; zero once they have.
@@ -28,7 +28,7 @@ type decision struct {
 	CountAt int64 `cbor:"9,keyasint,omitempty"`
 	// Flags and Rewards are nil until a part has one.
 	Flags    []flags       `cbor:"10,keyasint,omitempty"`
-	Rewards  packed.Floats `cbor:"11,keyasint,omitempty"`
+	Rewards  packed.Floats `cbor:"11,keyasint,omitzero"`
 	Receipts []receipt     `cbor:"12,keyasint,omitempty"`
 	// Probed says that the caller was given a probe, and Valued that f_t has been reported.
 	Probed bool `cbor:"13,keyasint,omitempty"`
@@ -42,14 +42,14 @@ type hold struct {
 	Resource int           `cbor:"1,keyasint,omitempty"`
 	Amounts  packed.Counts `cbor:"2,keyasint"`
 	// Worst is the request's max_cost, for an allocation that replaced the arms' own.
-	Worst packed.Counts `cbor:"3,keyasint,omitempty"`
+	Worst packed.Counts `cbor:"3,keyasint,omitzero"`
 }
 
 // claim ties a budget to the parts that drew on it.
 type claim struct {
 	Budget int `cbor:"1,keyasint,omitempty"`
 	// Parts is nil for all.
-	Parts   packed.Counts `cbor:"2,keyasint,omitempty"`
+	Parts   packed.Counts `cbor:"2,keyasint,omitzero"`
 	Limits  ledger.Limits `cbor:"3,keyasint"`
 	Release bool          `cbor:"4,keyasint,omitempty"`
 }

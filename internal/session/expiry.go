@@ -2,6 +2,7 @@ package session
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"example.com/paceline/internal/packed"
@@ -149,6 +150,9 @@ func (s *Session) orderOf(d *decision) ([]int, error) {
 		} else if !found {
 			return nil, damaged("the arms of decision %d are missing", d.number)
 		}
+	}
+	if slices.EqualFunc(order, s.order, func(a int64, b int) bool { return a == int64(b) }) {
+		return s.order, nil
 	}
 	slots := make([]int, len(order))
 	for i, slot := range order {

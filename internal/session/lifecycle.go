@@ -101,7 +101,7 @@ func (m *Manager) Get(ctx context.Context, id string, refreshRegret bool) (spec 
 		}
 	}
 	err = m.start(id, func(e *entry) error {
-		if err := e.session.Tick(m.now()); err != nil {
+		if err := e.session.Tick(m.touch(e)); err != nil {
 			return err
 		}
 		spec, status = e.session.Spec(), e.session.Status()

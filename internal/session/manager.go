@@ -23,6 +23,8 @@ const DefaultMaxSessions = 1_000_000
 type Options struct {
 	Logger      *zap.Logger
 	MaxSessions int
+	// ResidentArms bounds the arms and budgets of the idle sessions that stay in memory.
+	ResidentArms int64
 	// Now and Entropy replace the real clock and the system's randomness.
 	Now     func() time.Time
 	Entropy io.Reader
@@ -48,7 +50,7 @@ type Manager struct {
 type entry struct {
 	id string
 	mu sync.Mutex
-	// session is nil while it is not in memory: after a failed write it is read again.
+	// session is nil while it is not in memory: after a rest or a failed write it is read again.
 	session *Session
 	epoch   store.Epoch
 	// pending is the commit that will hold the changes not yet flushed; flying is the one in flight.
@@ -59,6 +61,8 @@ type entry struct {
 	// due is when time alone will next change the session.
 	due    atomic.Int64
 	rounds atomic.Int64
+	// used is when a caller last asked for it, and size is zero while it rests.
+	used, size atomic.Int64
 	// regret was solved when the session was at version solved.
 	regret Regret
 	solved version
@@ -79,6 +83,7 @@ func Open(ctx context.Context, s store.Store, options Options) (*Manager, error)
 			}
 			m.entries[after] = e
 		}
+		m.restIdle(m.all())
 		if len(ids) < scanPage {
 			m.startCommitter()
 			return m, nil
@@ -92,6 +97,9 @@ func (o Options) withDefaults() Options {
 	}
 	if o.MaxSessions == 0 {
 		o.MaxSessions = DefaultMaxSessions
+	}
+	if o.ResidentArms == 0 {
+		o.ResidentArms = DefaultResidentArms
 	}
 	if o.Now == nil {
 		o.Now = time.Now
@@ -150,6 +158,7 @@ func (m *Manager) load(e *entry) (err error) {
 func (e *entry) publish() {
 	e.due.Store(e.session.Due())
 	e.rounds.Store(e.session.header.Rounds)
+	e.size.Store(e.session.size())
 }
 
 // lock returns a session's entry, locked, or nil.
@@ -209,7 +218,14 @@ type Call func(s *Session, now int64) error
 // Start runs a call under its session's lock. What the call found may be shown to no one until the
 // ticket has been waited for.
 func (m *Manager) Start(id string, call Call) Ticket {
-	return m.start(id, func(e *entry) error { return call(e.session, m.now()) })
+	return m.start(id, func(e *entry) error { return call(e.session, m.touch(e)) })
+}
+
+// touch notes that a session is in use, and returns the time.
+func (m *Manager) touch(e *entry) int64 {
+	now := m.now()
+	e.used.Store(now)
+	return now
 }
 
 // Do runs a call and waits until it is durable.

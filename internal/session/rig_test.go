@@ -26,6 +26,8 @@ type rig struct {
 	*session.Manager
 	store *watchedStore
 	clock atomic.Int64
+	// resident is the manager's ResidentArms, from the next restart.
+	resident int64
 }
 
 // watchedStore counts what passes through it, and can stall or fail.
@@ -126,7 +128,7 @@ func newRig(tb testing.TB, spec session.Spec) *rig {
 func (r *rig) restart() {
 	r.Helper()
 	now := func() time.Time { return time.Unix(0, r.clock.Load()) }
-	opened, err := session.Open(r.Context(), r.store, session.Options{Now: now, Entropy: rand.NewChaCha8([32]byte{})})
+	opened, err := session.Open(r.Context(), r.store, session.Options{Now: now, ResidentArms: r.resident, Entropy: rand.NewChaCha8([32]byte{})})
 	require.NoError(r, err)
 	if r.Manager != nil {
 		r.Close()

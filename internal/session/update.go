@@ -109,6 +109,7 @@ func (s *Session) keepPromises(next *Spec) {
 // reshape builds all that rests on the layout.
 func (s *Session) reshape(fresh, joining []int) {
 	spec := &s.config.Spec
+	s.request.candidates = nil
 	calendar, _ := pacing.NewCalendar(spec.flight().TimeZone) // It has been validated.
 	if spec.Rounds > 0 {
 		s.horizon = pacing.OverRounds(calendar)

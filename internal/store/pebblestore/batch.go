@@ -3,6 +3,7 @@ package pebblestore
 import (
 	"bytes"
 	"errors"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -20,13 +21,19 @@ type batch struct {
 	err    error
 }
 
-func (e *engine) newBatch() *batch { return &batch{Batch: e.db.NewBatch()} }
+// A busy server's batches pass the megabyte that Pebble keeps for reuse by default.
+const reusedBatchBytes = 16 << 20
+
+func (e *engine) newBatch() *batch {
+	return &batch{Batch: e.db.NewBatch(pebble.WithMaxRetainedSizeBytes(reusedBatchBytes))}
+}
 
 func (b *batch) note(err error) { b.err = errors.Join(b.err, err) }
 
 func (b *batch) putRows(session string, rows []store.Row) {
+	prefix := slices.Grow(rowKey(session, ""), 64)
 	for _, row := range rows {
-		if key := rowKey(session, row.Key); len(row.Value) == 0 {
+		if key := append(prefix, row.Key...); len(row.Value) == 0 {
 			b.note(b.Delete(key, nil))
 		} else {
 			b.note(b.Set(key, row.Value, nil))

@@ -34,7 +34,7 @@ type Options struct {
 	// FS is the real disk if nil.
 	FS     vfs.FS
 	Logger *zap.Logger
-	// MemoryBytes is shared by the cache and the write buffers: 128 MiB if zero, and at least 256 KiB.
+	// MemoryBytes is shared by the cache and the write buffers: 256 MiB if zero, and at least 256 KiB.
 	MemoryBytes int64
 }
 
@@ -65,7 +65,7 @@ func Open(dir string, opts Options) (*Store, error) {
 func open(dir string, opts Options, prepare func(folder) error) (*Store, error) {
 	opts.FS = cmp.Or(opts.FS, vfs.Default)
 	opts.Logger = cmp.Or(opts.Logger, zap.NewNop())
-	opts.MemoryBytes = max(cmp.Or(opts.MemoryBytes, 128<<20), 256<<10)
+	opts.MemoryBytes = max(cmp.Or(opts.MemoryBytes, 256<<20), 256<<10)
 
 	f := folder{opts.FS, dir}
 	lock, err := f.lock()

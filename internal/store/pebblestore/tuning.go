@@ -27,6 +27,8 @@ func pebbleOptions(disk *guardedFS, opts Options) *pebble.Options {
 			DataCorruption:  func(info pebble.DataCorruptionInfo) { disk.fail(damaged(info.Details)) },
 		},
 	}
+	// Most bytes are doubles, which do not compress, and trying took a twentieth of the server's time.
+	o.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
 	o.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // The other levels inherit it.
 	o.EnsureDefaults()
 	return o

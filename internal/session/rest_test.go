@@ -1,0 +1,60 @@
+package session_test
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/paceline/internal/ledger"
+	"example.com/paceline/internal/session"
+)
+
+func (r *rig) sweepUntil(condition func() bool) {
+	r.Helper()
+	ctx, stop := context.WithCancel(r.Context())
+	swept := make(chan struct{})
+	go func() { r.Sweep(ctx); close(swept) }()
+	defer func() { stop(); <-swept }()
+	require.Eventually(r, condition, time.Minute, 20*time.Millisecond)
+}
+
+func (r *rig) inMemory(ids ...string) func() bool {
+	return func() bool { return slices.Equal(ids, slices.Sorted(maps.Keys(maps.Collect(r.Statuses())))) }
+}
+
+func TestAnIdleSessionRestsAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	r, other := newRig(t, cappedSpec(session.Slate, 5)), cappedSpec(session.Slate, 5)
+	other.ID, r.resident = "other", 40
+	r.restart()
+	_, err := r.Create(other)
+	require.NoError(t, err)
+	useOther := func(after time.Duration) {
+		r.pass(after)
+		_, _, err := r.Get(t.Context(), "other", false)
+		require.NoError(t, err)
+	}
+
+	reported, silent := r.decide(session.Request{}), r.decide(session.Request{ID: "again"})
+	useOther(time.Minute)
+	r.sweepUntil(r.inMemory("other"))
+	assert.Equal(t, 2, r.Count())
+	_, err = r.Create(cappedSpec(session.Slate, 1))
+	assert.ErrorContains(t, err, "already")
+
+	require.NoError(t, r.report(billFor(reported, 7)))
+	assert.Equal(t, silent.ID, r.decide(session.Request{ID: "again"}).ID)
+	useOther(time.Minute)
+	r.sweepUntil(r.inMemory("other"))
+
+	// A resting session's holds still time out.
+	commits := r.store.commits.Load()
+	useOther(time.Hour)
+	r.sweepUntil(func() bool { return r.store.commits.Load() > commits })
+	assert.Equal(t, ledger.Tally{Spent: 7, Assumed: 100}, r.money())
+}

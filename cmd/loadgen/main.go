@@ -19,6 +19,9 @@ type commands struct {
 	Demo   demoCommand   `cmd:"" help:"Compare the learners on a generated campaign, in a few seconds."`
 	Replay replayCommand `cmd:"" help:"Show what Paceline and its rivals would have earned on a trace."`
 	Paper  paperCommand  `cmd:"" help:"Redraw Figure 1 of the paper that Paceline builds on."`
+	Bench  benchCommand  `cmd:"" help:"Measure the server's speed against a gRPC server that does nothing."`
+
+	BenchServer benchServerCommand `cmd:"" hidden:""`
 }
 
 const description = `Shows what Paceline earns, through its real gRPC server.

@@ -37,6 +37,7 @@ func (c *serve) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	server.PaceCollector()
 	running, err := server.Start(ctx, c.Config, logger)
 	if err != nil {
 		return err

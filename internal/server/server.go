@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/pprof"
 	"sync"
 	"time"
 
@@ -37,6 +38,7 @@ type Config struct {
 	DataDir       string `default:"paceline-data" help:"Folder of the store."`
 	MaxSessions   int    `default:"1000000" help:"Most sessions to hold."`
 	MaxCalls      int    `default:"4096" help:"Most calls to run at once; more are refused."`
+	Pprof         bool   `help:"Serve Go's profiles at /debug/pprof/, beside the metrics."`
 }
 
 const (
@@ -82,6 +84,11 @@ func Serve(ctx context.Context, config Config, opened store.Store, logger *zap.L
 	s.grpc = s.newGRPC(config, metrics.NewCalls(registry))
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}))
+	if config.Pprof {
+		mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+		mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+		mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	}
 	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
 
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -107,12 +114,10 @@ func (s *Server) newGRPC(config Config, calls *metrics.Calls) *grpc.Server {
 		s.logger.Error("a call panicked", zap.String("cause", fmt.Sprint(cause)), zap.Stack("stack"))
 		return fault.ErrInternal
 	})
-	server := grpc.NewServer(
-		grpc.MaxRecvMsgSize(rpc.MaxMessageBytes),
-		grpc.WaitForHandlers(true),
+	server := grpc.NewServer(append(TransportOptions(),
 		grpc.ChainUnaryInterceptor(calls.Intercept, rpc.Statuses, rpc.Shed(cmp.Or(config.MaxCalls, defaultMaxCalls)), recovery.UnaryServerInterceptor(recovered)),
 		grpc.ChainStreamInterceptor(recovery.StreamServerInterceptor(recovered)),
-	)
+	)...)
 	pb.RegisterDecisionServiceServer(server, &rpc.Service{Sessions: s.sessions})
 	pb.RegisterAdminServiceServer(server, &rpc.Admin{Store: s.store})
 	grpc_health_v1.RegisterHealthServer(server, s.health)

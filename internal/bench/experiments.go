@@ -1,0 +1,148 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	pb "example.com/paceline/gen/paceline/v1"
+)
+
+// Experiments are by name. docs/performance.md describes them.
+var Experiments = map[string]func(*Lab, context.Context) error{
+	"load": (*Lab).load, "unary": (*Lab).unary, "batch": (*Lab).batch, "slates": (*Lab).slates,
+	"ranking": (*Lab).ranking, "idle": (*Lab).idle, "scrape": (*Lab).scrape, "soak": (*Lab).soak,
+}
+
+const batchSize = 64
+
+func (l *Lab) batched() Load {
+	return Load{Callers: l.Load.Callers, Batch: batchSize, Duration: l.Load.Duration}
+}
+
+func (l *Lab) atHalfOf(top Run) Load {
+	return Load{Callers: l.Load.Callers, Rate: top.RoundsPerSecond / 2, Duration: l.Load.Duration}
+}
+
+func (l *Lab) load(ctx context.Context) error {
+	_, err := l.server(ctx, "load", l.Work, l.Load)
+	return err
+}
+
+func (l *Lab) unary(ctx context.Context) error {
+	var top, half, single Run
+	floor, err := l.floorAround(ctx, "unary", l.Load, func() error {
+		return l.onServer(ctx, l.Work, func(f *fleet) (err error) {
+			if top, err = l.record(ctx, f, "unary", l.Load); err == nil {
+				half, err = l.record(ctx, f, "unary at half rate", l.atHalfOf(top))
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return err
+	}
+	floorAtHalf, err := l.floor(ctx, "unary at that rate", l.atHalfOf(top))
+	if err != nil {
+		return err
+	}
+	work := l.Work
+	work.Sessions = 1
+	single, err = l.server(ctx, "unary on one session", work, l.Load)
+	l.note("unary_ratio", top.RoundsPerSecond/floor, "at least 0.6")
+	l.note("p99_ratio", half.P99/floorAtHalf.P99, "at most 3")
+	l.note("one_session_ratio", single.RoundsPerSecond/top.RoundsPerSecond, "at least 0.7")
+	return err
+}
+
+func (l *Lab) batch(ctx context.Context) error {
+	var top Run
+	floor, err := l.floorAround(ctx, "batched", l.batched(), func() (err error) {
+		top, err = l.server(ctx, "batched", l.Work, l.batched())
+		return err
+	})
+	l.note("batch_ratio", top.RoundsPerSecond/floor, "at least 0.3")
+	return err
+}
+
+// slates uses one session, as the learner that it is compared with has one model.
+func (l *Lab) slates(ctx context.Context) error {
+	for _, slots := range []int{1, l.Work.Slots} {
+		work := Work{Action: pb.Action_ACTION_SLATE, Arms: l.Work.Arms, Slots: slots, Sessions: 1}
+		if _, err := l.server(ctx, fmt.Sprintf("batched slates of %d", slots), work, l.batched()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Lab) ranking(ctx context.Context) error {
+	rank := func(arms int) (Run, error) {
+		work := Work{Action: pb.Action_ACTION_RANKING, Arms: arms, Slots: 1, Sessions: 1}
+		return l.server(ctx, fmt.Sprintf("ranking with %d arms and budgets", arms), work, l.Load)
+	}
+	small, smallErr := rank(100)
+	large, largeErr := rank(10_000)
+	l.note("ranking_ratio", small.RoundsPerSecond/large.RoundsPerSecond, "at most 1.5")
+	return errors.Join(smallErr, largeErr)
+}
+
+// idle holds a hundred times the standard sessions, of which the standard number get a little traffic.
+func (l *Lab) idle(ctx context.Context) error {
+	work := l.Work
+	work.Sessions *= 100
+	return l.onServer(ctx, work, func(f *fleet) error {
+		all := f.ids
+		f.ids = all[:l.Work.Sessions]
+		run, err := l.record(ctx, f, fmt.Sprintf("beside %d idle sessions", work.Sessions), Load{Callers: 1, Rate: 100, Duration: 2 * l.Load.Duration})
+		l.note("idle_memory_gb", run.Memory/1000, "at most 2")
+		f.ids = all
+		return err
+	})
+}
+
+// scrape holds ten times the standard sessions. Regret is always being solved in the background; the
+// disturbed runs ask for more, and for a scrape, every quarter of their duration. The two kinds take turns.
+func (l *Lab) scrape(ctx context.Context) error {
+	work := l.Work
+	work.Sessions *= 10
+	return l.onServer(ctx, work, func(f *fleet) error {
+		top, err := l.record(ctx, f, "unary", l.Load)
+		var calm, disturbed float64
+		for turn := 0; turn < 3 && err == nil; turn++ {
+			alone, aloneErr := l.record(ctx, f, "at half rate", l.atHalfOf(top))
+			var disturbing errgroup.Group
+			disturbing.Go(func() error { return f.disturb(ctx, l.Load.Duration) })
+			beside, besideErr := l.record(ctx, f, "at half rate, with scrapes and solves", l.atHalfOf(top))
+			calm, disturbed, err = calm+alone.P99, disturbed+beside.P99, errors.Join(aloneErr, besideErr, disturbing.Wait())
+		}
+		l.note("scrape_ratio", disturbed/calm, "at most 1.5")
+		return err
+	})
+}
+
+func (f *fleet) disturb(ctx context.Context, duration time.Duration) (err error) {
+	for i := 0; i < 3 && err == nil; i++ {
+		time.Sleep(duration / 4)
+		if _, err = f.client.GetSession(ctx, &pb.GetSessionRequest{SessionId: f.ids[i], RefreshRegret: true}); err == nil {
+			err = f.fetchMetrics(ctx, discard)
+		}
+	}
+	return err
+}
+
+// soak runs ten stretches at half the top rate, each twice as long as the feedback window.
+func (l *Lab) soak(ctx context.Context) error {
+	work := l.Work
+	work.Window = max(l.Load.Duration/2, time.Second)
+	return l.onServer(ctx, work, func(f *fleet) error {
+		top, err := l.record(ctx, f, "unary", Load{Callers: l.Load.Callers, Duration: l.Load.Duration / 8})
+		for stretch := 1; stretch <= 10 && err == nil; stretch++ {
+			_, err = l.record(ctx, f, fmt.Sprintf("soak, stretch %d", stretch), l.atHalfOf(top))
+		}
+		return err
+	})
+}

@@ -1,0 +1,123 @@
+package bench
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "example.com/paceline/gen/paceline/v1"
+)
+
+const (
+	money = "usd_micros"
+	// An arm's worst cost lies between these, and a slot may spend affordable a round, so budgets bind.
+	cheapest, dearest, affordable = 200, 1000, 250
+	horizon                       = 1_000_000_000
+	candidates                    = 20
+	// variety is how many rounds of rewards, costs and candidates are drawn beforehand.
+	variety = 251
+)
+
+// Work describes the sessions under load. All have a budget that binds, and max-min fairness; a
+// ranking has a budget for each arm.
+type Work struct {
+	Action      pb.Action
+	Arms, Slots int
+	Sessions    int
+	// Window is the feedback window and the hold timeout; zero for the defaults.
+	Window time.Duration
+}
+
+// traffic is the requests and reports of some work. It is drawn once, to keep the client cheap.
+type traffic struct {
+	Work
+	ids           []string
+	arms          []*pb.Arm
+	worst, means  []float64
+	rewards       [variety]*pb.FeedbackRequest_Function
+	prices        [variety][]float64
+	candidateSets [variety]*pb.Candidates
+}
+
+func newTraffic(work Work, prefix string) *traffic {
+	t, rng := &traffic{Work: work}, rand.New(rand.NewPCG(1, 1))
+	for i := range work.Sessions {
+		t.ids = append(t.ids, prefix+strconv.Itoa(i))
+	}
+	for i := range work.Arms {
+		worst := cheapest + rng.Int64N(dearest-cheapest)
+		t.arms = append(t.arms, &pb.Arm{Id: strconv.Itoa(i), MaxCost: map[string]int64{money: worst}})
+		t.worst, t.means = append(t.worst, float64(worst)), append(t.means, rng.Float64())
+	}
+	for round := range variety {
+		switch work.Action {
+		case pb.Action_ACTION_ALLOCATION:
+			t.drawFunction(round, rng)
+		case pb.Action_ACTION_RANKING:
+			t.drawCandidates(round, rng)
+		}
+	}
+	return t
+}
+
+func (t *traffic) drawFunction(round int, rng *rand.Rand) {
+	linear := make([]float64, t.Arms)
+	for i := range linear {
+		linear[i] = t.means[i] + rng.Float64()
+		t.prices[round] = append(t.prices[round], t.worst[i]*(1+rng.Float64())/2)
+	}
+	t.rewards[round] = &pb.FeedbackRequest_Function{Function: &pb.Function{Linear: linear}}
+}
+
+func (t *traffic) drawCandidates(round int, rng *rand.Rand) {
+	t.candidateSets[round] = &pb.Candidates{}
+	for _, i := range rng.Perm(t.Arms)[:min(candidates, t.Arms)] {
+		t.candidateSets[round].Arms = append(t.candidateSets[round].Arms, &pb.Candidate{ArmId: t.arms[i].GetId(), Score: proto.Float64(t.means[i] + rng.Float64())})
+	}
+}
+
+func (t *traffic) session(id string) *pb.Session {
+	limit := int64(affordable*t.Slots) * horizon
+	session := &pb.Session{
+		Id: id, Action: t.Action, Arms: t.arms, Slots: int32(t.Slots), Horizon: &pb.Session_Rounds{Rounds: horizon},
+		Budgets:     []*pb.Budget{{Id: "all", Resource: money, Limit: &limit}},
+		Regularizer: &pb.Regularizer{Weight: 1, Kind: &pb.Regularizer_MaxMin_{MaxMin: &pb.Regularizer_MaxMin{}}},
+		OnSilence:   pb.OnSilence_ON_SILENCE_ASSUME_SPENT,
+	}
+	if t.Action == pb.Action_ACTION_RANKING {
+		session.Budgets = nil
+		for _, arm := range t.arms {
+			session.Budgets = append(session.Budgets, &pb.Budget{Id: arm.GetId(), Resource: money, Limit: proto.Int64(2 * limit / int64(t.Arms)), ArmIds: []string{arm.GetId()}})
+		}
+	}
+	if t.Window > 0 {
+		session.HoldTimeout, session.FeedbackWindow = durationpb.New(t.Window), durationpb.New(t.Window)
+	}
+	return session
+}
+
+func (t *traffic) request(rng *rand.Rand) *pb.DecideRequest {
+	return &pb.DecideRequest{SessionId: t.ids[rng.IntN(len(t.ids))], Candidates: t.candidateSets[rng.IntN(variety)]}
+}
+
+// report returns what a decision earned, and the cost in it.
+func (t *traffic) report(session string, decision *pb.DecideResponse, rng *rand.Rand) (report *pb.FeedbackRequest, cost int64) {
+	report = &pb.FeedbackRequest{SessionId: session, DecisionId: decision.GetDecisionId()}
+	if x, round := decision.GetAllocation(), rng.IntN(variety); x != nil {
+		cost = int64(floats.Dot(x, t.prices[round]))
+		report.Reward, report.Costs = t.rewards[round], map[string]*pb.Cost{money: {Amount: cost, Gradient: t.prices[round]}}
+	}
+	for _, pick := range decision.GetPicks() {
+		i, _ := strconv.Atoi(pick.GetArmId()) // Arms are named by their numbers.
+		outcome := &pb.Outcome{ArmId: pick.GetArmId(), Cost: t.arms[i].GetMaxCost()}
+		if rng.Float64() < t.means[i]/10 {
+			outcome.Reward = 1
+		}
+		report.Outcomes, cost = append(report.Outcomes, outcome), cost+int64(t.worst[i])
+	}
+	return report, cost
+}

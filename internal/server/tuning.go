@@ -1,0 +1,23 @@
+package server
+
+import (
+	"google.golang.org/grpc"
+
+	"example.com/paceline/internal/rpc"
+)
+
+// ballast counts as live heap, but is never touched, so it takes no memory of its own.
+var ballast []byte
+
+// PaceCollector lets the process make 128 MiB of garbage between collections, however small its
+// heap. A higher GOGC would do the same for a small heap, but multiply a large one.
+func PaceCollector() { ballast = make([]byte, 128<<20) }
+
+// streamWorkers keep their stacks from call to call; growing a new one took a twelfth of a call's
+// time. A worker is busy until its call is durable, so they must be many. Further calls start their own.
+const streamWorkers = 128
+
+// TransportOptions are the server's settings for gRPC itself.
+func TransportOptions() []grpc.ServerOption {
+	return []grpc.ServerOption{grpc.MaxRecvMsgSize(rpc.MaxMessageBytes), grpc.WaitForHandlers(true), grpc.NumStreamWorkers(streamWorkers)}
+}

@@ -39,7 +39,7 @@ func (b *benchServerCommand) Run(ctx context.Context, c console) (err error) {
 	if b.Pprof {
 		logger = zap.Must(zap.NewProduction())
 	}
-	running, err := server.Start(ctx, server.Config{Listen: "127.0.0.1:0", MetricsListen: "127.0.0.1:0", DataDir: folder, Pprof: b.Pprof}, logger)
+	running, err := server.Start(ctx, server.Config{Listen: "127.0.0.1:0", MetricsListen: "127.0.0.1:0", DataDir: folder, ObserveConfig: server.ObserveConfig{Pprof: b.Pprof}}, logger)
 	if err != nil {
 		return err
 	}

@@ -6,16 +6,16 @@ import (
 	"os"
 
 	"go.uber.org/zap"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
 
 	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/auth"
 	"example.com/paceline/internal/server"
 )
 
 // target is the server that a command drives.
 type target struct {
-	Server string `placeholder:"ADDR" help:"Address of a running server. Default: start one in this process, with a temporary folder."`
+	Server      string `placeholder:"ADDR" help:"Address of a running server. Default: start one in this process, with a temporary folder."`
+	auth.Client `embed:"" group:"Credentials, with --server"`
 }
 
 // with calls use with a client of the server, which it starts and stops if none was named.
@@ -36,7 +36,7 @@ func (t target) with(ctx context.Context, use func(pb.DecisionServiceClient) err
 }
 
 func (t target) dial(use func(pb.DecisionServiceClient) error) error {
-	conn, err := grpc.NewClient(t.Server, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	conn, err := t.Dial(t.Server)
 	if err != nil {
 		return err
 	}

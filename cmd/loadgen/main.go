@@ -13,9 +13,13 @@ import (
 	"github.com/alecthomas/kong"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"example.com/paceline/internal/version"
 )
 
 type commands struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
 	Demo   demoCommand   `cmd:"" help:"Compare the learners on a generated campaign, in a few seconds."`
 	Replay replayCommand `cmd:"" help:"Show what Paceline and its rivals would have earned on a trace."`
 	Paper  paperCommand  `cmd:"" help:"Redraw Figure 1 of the paper that Paceline builds on."`
@@ -53,7 +57,7 @@ func main() {
 
 func run(ctx context.Context, args []string, c console) int {
 	parser := kong.Must(&commands{}, kong.Name("loadgen"), kong.Description(description),
-		kong.Writers(c.out, c.log), kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c))
+		kong.Vars{"version": version.String()}, kong.Writers(c.out, c.log), kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c))
 	parsed, err := parser.Parse(args)
 	if err != nil {
 		parser.Errorf("%v; see --help", err)

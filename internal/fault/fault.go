@@ -25,6 +25,8 @@ const (
 	HoldsOpen          Reason = "HOLDS_OPEN"
 	CapacityReached    Reason = "CAPACITY_REACHED"
 	Overloaded         Reason = "OVERLOADED"
+	Unauthenticated    Reason = "UNAUTHENTICATED"
+	Forbidden          Reason = "FORBIDDEN"
 	StoreUnavailable   Reason = "STORE_UNAVAILABLE"
 	StoreDamaged       Reason = "STORE_DAMAGED"
 	Internal           Reason = "INTERNAL_FAULT"

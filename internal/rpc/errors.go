@@ -33,6 +33,8 @@ var CodeOf = map[fault.Reason]codes.Code{
 	fault.StaleRevision:      codes.Aborted,
 	fault.CapacityReached:    codes.ResourceExhausted,
 	fault.Overloaded:         codes.ResourceExhausted,
+	fault.Unauthenticated:    codes.Unauthenticated,
+	fault.Forbidden:          codes.PermissionDenied,
 	fault.StoreUnavailable:   codes.Unavailable,
 	fault.StoreDamaged:       codes.DataLoss,
 	fault.Internal:           codes.Internal,

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/auth"
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/session"
 )
@@ -17,7 +18,7 @@ func (s *Service) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.Decide
 
 // Feedback implements the API.
 func (s *Service) Feedback(ctx context.Context, req *pb.FeedbackRequest) (*pb.FeedbackResponse, error) {
-	reply, ticket := s.feedback(req)
+	reply, ticket := s.feedback(ctx, req)
 	return reply, ticket.Wait(ctx)
 }
 
@@ -25,7 +26,7 @@ func (s *Service) Feedback(ctx context.Context, req *pb.FeedbackRequest) (*pb.Fe
 // on it, and its hold could end as assumed spend.
 func (s *Service) decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideResponse, session.Ticket) {
 	request, err := requestFromProto(req)
-	if err != nil {
+	if err = cmp.Or(allow(ctx, auth.Serve, req.GetSessionId()), err); err != nil {
 		return nil, session.Refused(err)
 	}
 	var answer *session.Answer
@@ -38,9 +39,9 @@ func (s *Service) decide(ctx context.Context, req *pb.DecideRequest) (*pb.Decide
 	return answerToProto(answer), ticket
 }
 
-func (s *Service) feedback(req *pb.FeedbackRequest) (*pb.FeedbackResponse, session.Ticket) {
+func (s *Service) feedback(ctx context.Context, req *pb.FeedbackRequest) (*pb.FeedbackResponse, session.Ticket) {
 	report, err := reportFromProto(req)
-	if err != nil {
+	if err = cmp.Or(allow(ctx, auth.Serve, req.GetSessionId()), err); err != nil {
 		return nil, session.Refused(err)
 	}
 	reply := &pb.FeedbackResponse{}
@@ -81,7 +82,7 @@ func (s *Service) start(ctx context.Context, call *pb.Call, hasRoom bool) (*pb.R
 		reply, ticket := s.decide(ctx, call.Decide)
 		return &pb.Result{Result: &pb.Result_Decide{Decide: reply}}, ticket
 	case *pb.Call_Feedback:
-		reply, ticket := s.feedback(call.Feedback)
+		reply, ticket := s.feedback(ctx, call.Feedback)
 		return &pb.Result{Result: &pb.Result_Feedback{Feedback: reply}}, ticket
 	}
 	return &pb.Result{}, session.Refused(fault.Invalid("call", "must be a decide or a feedback"))

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/auth"
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/session"
 )
@@ -31,7 +32,10 @@ type Service struct {
 }
 
 // CreateSession implements the API.
-func (s *Service) CreateSession(_ context.Context, req *pb.CreateSessionRequest) (*pb.CreateSessionResponse, error) {
+func (s *Service) CreateSession(ctx context.Context, req *pb.CreateSessionRequest) (*pb.CreateSessionResponse, error) {
+	if err := allow(ctx, auth.Admin, req.GetSession().GetId()); err != nil {
+		return nil, err
+	}
 	if req.GetSession() == nil {
 		return nil, fault.Invalid("session", "is required")
 	}
@@ -50,6 +54,9 @@ func (s *Service) CreateSession(_ context.Context, req *pb.CreateSessionRequest)
 
 // GetSession implements the API.
 func (s *Service) GetSession(ctx context.Context, req *pb.GetSessionRequest) (*pb.GetSessionResponse, error) {
+	if err := allow(ctx, auth.Read, req.GetSessionId()); err != nil {
+		return nil, err
+	}
 	spec, status, err := s.Sessions.Get(ctx, req.GetSessionId(), req.GetRefreshRegret())
 	if err != nil {
 		return nil, err
@@ -66,6 +73,10 @@ func pageSize(asked int32) (int, error) {
 
 // ListSessions implements the API.
 func (s *Service) ListSessions(ctx context.Context, req *pb.ListSessionsRequest) (*pb.ListSessionsResponse, error) {
+	prefix := auth.CallerOf(ctx).Prefix
+	if err := allow(ctx, auth.Read, prefix); err != nil {
+		return nil, err
+	}
 	size, err := pageSize(req.GetPageSize())
 	if err != nil {
 		return nil, err
@@ -74,7 +85,7 @@ func (s *Service) ListSessions(ctx context.Context, req *pb.ListSessionsRequest)
 	if err != nil || len(after) > 0 && session.CheckID("", string(after)) != nil {
 		return nil, fault.Invalid("page_token", "is not one that this listing returned")
 	}
-	ids, err := s.Sessions.List(ctx, string(after), size+1)
+	ids, err := s.Sessions.List(ctx, prefix, string(after), size+1)
 	if err != nil {
 		return nil, err
 	}
@@ -102,6 +113,9 @@ func (s *Service) ListSessions(ctx context.Context, req *pb.ListSessionsRequest)
 
 // UpdateSession implements the API.
 func (s *Service) UpdateSession(ctx context.Context, req *pb.UpdateSessionRequest) (*pb.UpdateSessionResponse, error) {
+	if err := allow(ctx, auth.Admin, req.GetSession().GetId()); err != nil {
+		return nil, err
+	}
 	if err := session.CheckID("session.id", req.GetSession().GetId()); err != nil {
 		return nil, err
 	}
@@ -127,11 +141,17 @@ func (s *Service) UpdateSession(ctx context.Context, req *pb.UpdateSessionReques
 
 // DeleteSession implements the API.
 func (s *Service) DeleteSession(ctx context.Context, req *pb.DeleteSessionRequest) (*pb.DeleteSessionResponse, error) {
+	if err := allow(ctx, auth.Admin, req.GetSessionId()); err != nil {
+		return nil, err
+	}
 	return &pb.DeleteSessionResponse{}, s.Sessions.Delete(ctx, req.GetSessionId(), req.GetForce())
 }
 
 // ListSpend implements the API.
 func (s *Service) ListSpend(ctx context.Context, req *pb.ListSpendRequest) (*pb.ListSpendResponse, error) {
+	if err := allow(ctx, auth.Read, req.GetSessionId()); err != nil {
+		return nil, err
+	}
 	size, err := pageSize(req.GetPageSize())
 	if err != nil {
 		return nil, err
@@ -146,6 +166,9 @@ func (s *Service) ListSpend(ctx context.Context, req *pb.ListSpendRequest) (*pb.
 
 // AdjustSpend implements the API.
 func (s *Service) AdjustSpend(ctx context.Context, req *pb.AdjustSpendRequest) (*pb.AdjustSpendResponse, error) {
+	if err := allow(ctx, auth.Admin, req.GetSessionId()); err != nil {
+		return nil, err
+	}
 	adjustment := session.Adjustment{
 		ID: req.GetAdjustmentId(), Budget: req.GetBudgetId(), Day: req.GetDay(),
 		Spent: req.GetSpent(), Assumed: req.GetAssumed(), Reason: req.GetReason(),

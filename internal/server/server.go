@@ -2,30 +2,21 @@
 package server
 
 import (
-	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
-	"net/http/pprof"
 	"sync"
 	"time"
 
-	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/recovery"
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
-	"google.golang.org/grpc/reflection"
 
 	pb "example.com/paceline/gen/paceline/v1"
-	"example.com/paceline/internal/fault"
-	"example.com/paceline/internal/metrics"
-	"example.com/paceline/internal/rpc"
+	"example.com/paceline/internal/auth"
 	"example.com/paceline/internal/session"
 	"example.com/paceline/internal/store"
 	"example.com/paceline/internal/store/pebblestore"
@@ -34,105 +25,111 @@ import (
 // Config is the server's flags. In code, a zero limit is the default and an empty MetricsListen is off.
 type Config struct {
 	Listen        string `default:"127.0.0.1:7700" help:"Address for gRPC."`
-	MetricsListen string `default:"127.0.0.1:7701" help:"Address for Prometheus's /metrics; empty for none."`
+	MetricsListen string `default:"127.0.0.1:7701" help:"Address for HTTP: /metrics, /healthz and the API as JSON; empty for none."`
 	DataDir       string `default:"paceline-data" help:"Folder of the store."`
 	MaxSessions   int    `default:"1000000" help:"Most sessions to hold."`
 	MaxCalls      int    `default:"4096" help:"Most calls to run at once; more are refused."`
-	Pprof         bool   `help:"Serve Go's profiles at /debug/pprof/, beside the metrics."`
+
+	Security      auth.Config `embed:"" group:"Security"`
+	ObserveConfig `embed:"" group:"Observation"`
 }
 
 const (
-	defaultMaxCalls = 4096
-	healthInterval  = 500 * time.Millisecond
+	healthInterval = 500 * time.Millisecond
 	// stopGrace is how long a stop waits for calls to end.
 	stopGrace = 10 * time.Second
 )
 
 // Server is a running server.
 type Server struct {
-	logger   *zap.Logger
-	store    store.Store
-	sessions *session.Manager
-	health   *health.Server
-	grpc     *grpc.Server
-	http     *http.Server
+	config     Config
+	logger     *zap.Logger
+	guard      *auth.Guard
+	observer   *observer
+	store      store.Store
+	sessions   *session.Manager
+	health     *health.Server
+	grpc, json *grpc.Server
+	http       *http.Server
 
-	address, metricsAddress string
-	failed                  chan error
-	stopBackground          context.CancelFunc
-	background              sync.WaitGroup
+	grpcAddress, httpAddress *net.TCPAddr
+	failed                   chan error
+	stopBackground           context.CancelFunc
+	background               sync.WaitGroup
 }
 
 // Start opens the store in the data folder, and serves it.
 func Start(ctx context.Context, config Config, logger *zap.Logger) (*Server, error) {
-	opened, err := pebblestore.Open(config.DataDir, pebblestore.Options{Logger: logger})
-	if err != nil {
-		return nil, err
-	}
-	return Serve(ctx, config, opened, logger)
+	return start(ctx, config, logger, func() (store.Store, error) {
+		return pebblestore.Open(config.DataDir, pebblestore.Options{Logger: logger})
+	})
 }
 
-// Serve serves a store, which it closes when it stops or fails to start.
+// Serve serves a store, which it closes when it stops.
 func Serve(ctx context.Context, config Config, opened store.Store, logger *zap.Logger) (*Server, error) {
-	sessions, err := session.Open(ctx, opened, session.Options{Logger: logger, MaxSessions: config.MaxSessions})
-	if err != nil {
-		return nil, errors.Join(err, opened.Close())
-	}
-	s := &Server{logger: logger, store: opened, sessions: sessions, health: health.NewServer(), failed: make(chan error, 2)}
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(metrics.NewSessions(sessions), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	s.grpc = s.newGRPC(config, metrics.NewCalls(registry))
-	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}))
-	if config.Pprof {
-		mux.HandleFunc("GET /debug/pprof/", pprof.Index)
-		mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
-		mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
-	}
-	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	return start(ctx, config, logger, func() (store.Store, error) { return opened, nil })
+}
 
-	background, stop := context.WithCancel(context.WithoutCancel(ctx))
-	s.stopBackground = stop
-	for _, task := range []func(context.Context){sessions.Sweep, sessions.SolveRegrets, s.watchHealth} {
-		s.background.Go(func() { task(background) })
+// start checks the config before it opens the store, so that a mistake changes nothing on disk.
+func start(ctx context.Context, config Config, logger *zap.Logger, open func() (store.Store, error)) (_ *Server, err error) {
+	s := &Server{config: config, logger: logger, health: health.NewServer(), failed: make(chan error, 2)}
+	if err := s.secure(); err != nil {
+		return nil, err
 	}
-	if config.MetricsListen != "" {
-		s.metricsAddress, err = s.listen(config.MetricsListen, s.http.Serve)
+	if s.observer, err = newObserver(ctx, config.ObserveConfig, logger); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		s.address, err = s.listen(config.Listen, s.grpc.Serve)
+	if s.store, err = open(); err != nil {
+		return nil, errors.Join(err, s.observer.close())
 	}
-	if err != nil {
+	if s.sessions, err = session.Open(ctx, s.store, s.observer.sessionOptions(session.Options{Logger: logger, MaxSessions: config.MaxSessions})); err != nil {
+		return nil, errors.Join(err, s.store.Close(), s.observer.close())
+	}
+	if err := s.serve(ctx); err != nil {
 		return nil, errors.Join(err, s.Stop())
 	}
-	logger.Info("serving", zap.String("grpc", s.address), zap.String("metrics", s.metricsAddress), zap.Int("sessions", sessions.Count()))
+	logger.Info("serving", zap.String("grpc", s.Address()), zap.String("metrics", s.MetricsAddress()), zap.Int("sessions", s.sessions.Count()))
 	return s, nil
 }
 
-func (s *Server) newGRPC(config Config, calls *metrics.Calls) *grpc.Server {
-	recovered := recovery.WithRecoveryHandler(func(cause any) error {
-		s.logger.Error("a call panicked", zap.String("cause", fmt.Sprint(cause)), zap.Stack("stack"))
-		return fault.ErrInternal
-	})
-	server := grpc.NewServer(append(TransportOptions(),
-		grpc.ChainUnaryInterceptor(calls.Intercept, rpc.Statuses, rpc.Shed(cmp.Or(config.MaxCalls, defaultMaxCalls)), recovery.UnaryServerInterceptor(recovered)),
-		grpc.ChainStreamInterceptor(recovery.StreamServerInterceptor(recovered)),
-	)...)
-	pb.RegisterDecisionServiceServer(server, &rpc.Service{Sessions: s.sessions})
-	pb.RegisterAdminServiceServer(server, &rpc.Admin{Store: s.store})
-	grpc_health_v1.RegisterHealthServer(server, s.health)
-	s.setHealth(grpc_health_v1.HealthCheckResponse_SERVING)
-	reflection.Register(server)
-	return server
+func (s *Server) secure() (err error) {
+	if s.guard, err = auth.NewGuard(s.config.Security); err != nil {
+		return err
+	}
+	if s.grpcAddress, err = s.guard.Resolve(s.config.Listen); err == nil && s.config.MetricsListen != "" {
+		s.httpAddress, err = s.guard.Resolve(s.config.MetricsListen)
+	}
+	return err
 }
 
-func (s *Server) listen(address string, serve func(net.Listener) error) (string, error) {
-	listener, err := net.Listen("tcp", address)
+func (s *Server) serve(ctx context.Context) (err error) {
+	s.register()
+	s.setHealth(grpc_health_v1.HealthCheckResponse_SERVING)
+	ctx, s.stopBackground = context.WithCancel(context.WithoutCancel(ctx))
+	watchCredentials := func(ctx context.Context) { s.guard.Watch(ctx, s.logger) }
+	for _, task := range []func(context.Context){s.sessions.Sweep, s.sessions.SolveRegrets, s.watchHealth, watchCredentials} {
+		s.background.Go(func() { task(ctx) })
+	}
+	if s.http, err = s.newHTTP(); err == nil && s.httpAddress != nil {
+		err = s.listen(s.httpAddress, s.guard.TLS(), s.http.Serve)
+	}
 	if err != nil {
-		return "", err
+		return err
+	}
+	return s.listen(s.grpcAddress, nil, s.grpc.Serve)
+}
+
+// listen serves an address, and fills in its port.
+func (s *Server) listen(address *net.TCPAddr, secure *tls.Config, serve func(net.Listener) error) error {
+	listener, err := net.Listen("tcp", address.String())
+	if err != nil {
+		return err
+	}
+	if address.Port = listener.Addr().(*net.TCPAddr).Port; secure != nil {
+		listener = tls.NewListener(listener, secure)
 	}
 	go func() { s.failed <- serve(listener) }()
-	return listener.Addr().String(), nil
+	return nil
 }
 
 func (s *Server) setHealth(state grpc_health_v1.HealthCheckResponse_ServingStatus) {
@@ -162,10 +159,15 @@ func (s *Server) watchHealth(ctx context.Context) {
 }
 
 // Address is where gRPC is served.
-func (s *Server) Address() string { return s.address }
+func (s *Server) Address() string { return s.grpcAddress.String() }
 
-// MetricsAddress is where /metrics is served.
-func (s *Server) MetricsAddress() string { return s.metricsAddress }
+// MetricsAddress is where HTTP is served.
+func (s *Server) MetricsAddress() string {
+	if s.httpAddress == nil {
+		return ""
+	}
+	return s.httpAddress.String()
+}
 
 // Run serves until the context ends or a listener fails, and then stops.
 func (s *Server) Run(ctx context.Context) error {
@@ -181,12 +183,15 @@ func (s *Server) Run(ctx context.Context) error {
 // Stop lets running calls end, and closes the store.
 func (s *Server) Stop() error {
 	s.health.Shutdown()
-	impatient := time.AfterFunc(stopGrace, s.grpc.Stop)
-	defer impatient.Stop()
+	patience, cancel := context.WithTimeout(context.Background(), stopGrace)
+	defer cancel()
+	context.AfterFunc(patience, s.grpc.Stop)
 	s.grpc.GracefulStop()
+	_ = s.http.Shutdown(patience) // Close ends what is left.
 	err := s.http.Close()
+	s.json.Stop()
 	s.stopBackground()
 	s.background.Wait()
 	s.sessions.Close()
-	return errors.Join(err, s.store.Close())
+	return errors.Join(err, s.store.Close(), s.observer.close())
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/store"
@@ -111,13 +112,17 @@ func (m *Manager) Get(ctx context.Context, id string, refreshRegret bool) (spec 
 	return spec, status, err
 }
 
-// List returns the first limit session ids above after, in order.
-func (m *Manager) List(ctx context.Context, after string, limit int) ([]string, error) {
+// List returns the first limit session ids that start with a prefix and are above after, in order.
+func (m *Manager) List(ctx context.Context, prefix, after string, limit int) ([]string, error) {
+	if last := len(prefix) - 1; after < prefix {
+		// No id lies between this and the prefix, since UTF-8 has no byte 0xff.
+		after = prefix[:last] + string([]byte{prefix[last] - 1, 0xff})
+	}
 	ids, err := m.store.Sessions(ctx, after, limit)
 	if err != nil {
 		return nil, m.failed("list sessions", err)
 	}
-	return ids, nil
+	return slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, prefix) }), nil
 }
 
 // ListSpend returns a page of a session's spend rows, and the token of the next.

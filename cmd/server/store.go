@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+	"google.golang.org/grpc"
+
+	"example.com/paceline/internal/server"
+	"example.com/paceline/internal/store/pebblestore"
+)
+
+// storeCommands serve, save and restore a store.
+type storeCommands struct {
+	Serve   serve   `cmd:"" default:"withargs" help:"Serve decisions. This is the default."`
+	Backup  backup  `cmd:"" help:"Save a consistent copy of a running server to a file."`
+	Restore restore `cmd:"" help:"Make a data folder from a backup."`
+}
+
+type serve struct {
+	server.Config `embed:""`
+	Debug         bool `help:"Log routine work too."`
+}
+
+func (c *serve) Run(ctx context.Context) error {
+	logging := zap.NewProductionConfig()
+	// Sampling would drop audit lines.
+	logging.Sampling, logging.DisableStacktrace, logging.EncoderConfig.EncodeTime = nil, true, zapcore.RFC3339NanoTimeEncoder
+	if c.Debug {
+		logging.Level.SetLevel(zap.DebugLevel)
+	}
+	logger, err := logging.Build()
+	if err != nil {
+		return err
+	}
+	server.PaceCollector()
+	running, err := server.Start(ctx, c.Config, logger)
+	if err != nil {
+		return err
+	}
+	return running.Run(ctx)
+}
+
+type backup struct {
+	remote
+	File string `arg:"" help:"File to write."`
+}
+
+func (c *backup) Run(ctx context.Context) error {
+	return c.with(func(conn *grpc.ClientConn) error {
+		sessions, err := server.SaveBackup(ctx, conn, c.File)
+		if err == nil {
+			fmt.Printf("saved %d sessions to %s\n", sessions, c.File)
+		}
+		return err
+	})
+}
+
+type restore struct {
+	DataDir string   `default:"paceline-data" help:"Folder to make the store in; new or empty."`
+	File    *os.File `arg:"" help:"Backup to read, or - for standard input."`
+}
+
+func (c *restore) Run(ctx context.Context) error {
+	sessions, err := pebblestore.Restore(ctx, c.File, c.DataDir)
+	if err == nil {
+		fmt.Printf("restored %d sessions to %s\n", sessions, c.DataDir)
+	}
+	return err
+}

@@ -1,0 +1,81 @@
+package rpc
+
+import (
+	"context"
+	"crypto/tls"
+	"path"
+	"strings"
+
+	middleware "github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/auth"
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/peer"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/auth"
+)
+
+// Authenticate returns the check that names each call's caller. Health checks need none. What the
+// caller may do is up to each handler, since the calls of a batch fail alone.
+func Authenticate(guard *auth.Guard) middleware.AuthFunc {
+	return func(ctx context.Context) (context.Context, error) {
+		if method, _ := grpc.Method(ctx); !guard.Authenticates() || strings.HasPrefix(method, "/"+grpc_health_v1.Health_ServiceDesc.ServiceName+"/") {
+			return ctx, nil
+		}
+		var state *tls.ConnectionState
+		if from, ok := peer.FromContext(ctx); ok {
+			if info, ok := from.AuthInfo.(credentials.TLSInfo); ok {
+				state = &info.State
+			}
+		}
+		caller, err := guard.Authenticate(strings.Join(metadata.ValueFromIncomingContext(ctx, "authorization"), ","), state)
+		if err != nil {
+			return nil, statusOf(err).Err()
+		}
+		return auth.WithCaller(ctx, caller), nil
+	}
+}
+
+func allow(ctx context.Context, scope auth.Scope, session string) error {
+	return auth.CallerOf(ctx).Allow(scope, session)
+}
+
+// maxAuditedBytes keeps a session of thousands of arms from flooding the log.
+const maxAuditedBytes = 16 << 10
+
+// Audit logs each attempt to change a session or adjust its spend: who, what, and how it ended.
+func Audit(logger *zap.Logger) grpc.UnaryServerInterceptor {
+	return func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+		reply, err := handler(ctx, req)
+		var session string
+		switch req := req.(type) {
+		case *pb.CreateSessionRequest:
+			session = req.GetSession().GetId()
+		case *pb.UpdateSessionRequest:
+			session = req.GetSession().GetId()
+		case *pb.DeleteSessionRequest:
+			session = req.GetSessionId()
+		case *pb.AdjustSpendRequest:
+			session = req.GetSessionId()
+		default:
+			return reply, err
+		}
+		request, _ := protojson.MarshalOptions{UseProtoNames: true}.Marshal(req.(proto.Message)) // What could be read can be written.
+		audit(ctx, logger, path.Base(info.FullMethod), err, zap.String("session", session[:min(len(session), maxAuditedBytes)]),
+			zap.ByteString("request", request[:min(len(request), maxAuditedBytes)]))
+		return reply, err
+	}
+}
+
+func audit(ctx context.Context, logger *zap.Logger, method string, err error, details ...zap.Field) {
+	fields := []zap.Field{zap.String("method", method), zap.String("caller", auth.CallerOf(ctx).Name), zap.Stringer("code", statusOf(err).Code())}
+	if from, ok := peer.FromContext(ctx); ok {
+		fields = append(fields, zap.Stringer("peer", from.Addr))
+	}
+	logger.Info("audit", append(fields, details...)...)
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -191,6 +192,8 @@ func (s *Session) Flush() store.Change {
 	for key, row := range c.rows {
 		rows = append(rows, store.Row{Key: key, Value: row})
 	}
+	// A store inserts neighbours faster in order.
+	slices.SortFunc(rows, func(a, b store.Row) int { return strings.Compare(a.Key, b.Key) })
 	change := store.Change{Session: s.config.Spec.ID, Rows: rows, Clear: c.clear}
 	c.states, c.clear, c.rows, c.flushed = c.states[:0], nil, nil, c.rows
 	c.flushes++

@@ -1,0 +1,53 @@
+"""Times Vowpal Wabbit learning from a file, for comparison with `loadgen bench slates`.
+
+It needs the vowpalwabbit module. Each line gives a slot count, a way of posing the problem, and the
+rounds learnt a second. The file is written first, and nothing that is learnt is made durable.
+"""
+
+import random
+import tempfile
+import time
+from collections.abc import Callable
+
+import vowpalwabbit  # type: ignore[import-not-found]
+
+ARMS = 100
+
+
+def logged(arm: int) -> str:
+    """Return a pick's label: arm, cost and propensity. A click is a cost of -1."""
+    return f"{arm}:{-int(random.random() < arm / ARMS / 10)}:{1 / ARMS}"
+
+
+def numbered_arms() -> str:
+    return f"{logged(random.randint(1, ARMS))} | user\n"
+
+
+def listed_arms() -> str:
+    shown = random.randrange(ARMS)
+    return "".join(f"{logged(arm) if arm == shown else ''} | a{arm}\n" for arm in range(ARMS)) + "\n"
+
+
+def twenty_slots() -> str:
+    arms = "".join(f"ccb action | a{arm}\n" for arm in range(ARMS))
+    slots = "".join(f"ccb slot {logged(arm)} | slot\n" for arm in random.sample(range(ARMS), 20))
+    return f"ccb shared | user\n{arms}{slots}\n"
+
+
+def rate(mode: str, example: Callable[[], str], rounds: int) -> float:
+    with tempfile.NamedTemporaryFile("w") as file:
+        file.writelines(example() for _ in range(rounds))
+        file.flush()
+        began = time.perf_counter()
+        vowpalwabbit.Workspace(f"{mode} --quiet --data {file.name}").finish()
+        return rounds / (time.perf_counter() - began)
+
+
+if __name__ == "__main__":
+    random.seed(1)
+    for slots, mode, example, rounds in [
+        (1, f"--cb_explore {ARMS}", numbered_arms, 100_000),
+        (1, "--cb_explore_adf", listed_arms, 30_000),
+        (20, "--ccb_explore_adf", twenty_slots, 3000),
+    ]:
+        print(f"{slots}\t{mode}\t{rate(mode, example, rounds):.0f}")

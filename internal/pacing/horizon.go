@@ -83,6 +83,7 @@ type Budget struct {
 	Total, Daily float64
 	// Used and UsedToday count open holds at their expected cost.
 	Used, UsedToday float64
+	Hours           Hours
 }
 
 // Pace is how fast a budget should be spent now.
@@ -99,6 +100,9 @@ type Pace struct {
 func (h *Horizon) Pace(b Budget) Pace {
 	left := max(b.Total-b.Used, 0)
 	if math.IsInf(b.Daily, 1) {
+		if closing := h.closing(b.Hours); !h.byRounds && b.End <= h.dayEnd {
+			b.End = min(b.End, closing)
+		}
 		return Pace{Left: left, Rate: left / h.toCome(b.Start, b.End), From: b.Start}
 	}
 	from, until := max(b.Start, h.dayStart), min(b.End, h.dayEnd)
@@ -107,7 +111,7 @@ func (h *Horizon) Pace(b Budget) Pace {
 		even := left * min(today/h.toCome(b.Start, b.End), 1)
 		goal = min(goal, max(even, left-h.laterDays(b)*b.Daily))
 	}
-	return Pace{Left: goal, Rate: goal / today, From: from}
+	return Pace{Left: goal, Rate: goal / h.toCome(from, min(until, h.closing(b.Hours))), From: from}
 }
 
 func (h *Horizon) laterDays(b Budget) float64 { return float64(max(h.Day(b.End-1)-h.Today, 0)) }

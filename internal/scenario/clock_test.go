@@ -185,3 +185,17 @@ func TestShortFlightOnTheRealClock(t *testing.T) {
 		}
 	})
 }
+
+func TestABudgetOfferedOnlyInOfficeHoursLearnsToFinishByThen(t *testing.T) {
+	forEach(t, pickActions, func(t *testing.T, action pb.Action) {
+		const limit, days = 100 * price, 4
+		r := launch(t, campaign(action, "ab", flight(monday, days*day, dayAndNight...), daily("daily", limit, "a"), total("total", days*limit, "b")))
+		for date := range days {
+			r.serve(r.arrivals(monday.Add(time.Duration(date)*day+9*time.Hour), 8*time.Hour, 1200, dayAndNight...))
+		}
+		last := monday.Add((days - 1) * day)
+		r.within("daily delivery", r.books.of("a").during(last, day).cost()/limit, 0.98, 1)
+		r.within("spent after 15:00", r.books.of("a").during(last.Add(15*time.Hour), 2*time.Hour).cost()/limit, 0.03, 0.4)
+		r.within("total delivery", r.books.of("b").cost()/(days*limit), 0.98, 1)
+	})
+}

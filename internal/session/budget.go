@@ -25,11 +25,12 @@ type budget struct {
 type budgetState struct {
 	Account ledger.Account `cbor:"1,keyasint"`
 	Anchor  pacing.Anchor  `cbor:"2,keyasint,omitzero"`
-	// For picks: the price, the position and use at which it last moved, and what holds come to.
+	// For picks: the price, the position and use at which it last moved, what holds come to, and when offers end.
 	Price optimizer.Price     `cbor:"3,keyasint,omitzero"`
 	Moved pacing.Anchor       `cbor:"4,keyasint,omitzero"`
 	Usage optimizer.Usage     `cbor:"5,keyasint,omitzero"`
 	Holds optimizer.HoldSizes `cbor:"8,keyasint,omitzero"`
+	Hours pacing.Hours        `cbor:"9,keyasint,omitzero"`
 	// For allocations: how often requests come, and the part of its targets that recent ones missed.
 	Cadence pacing.Cadence `cbor:"6,keyasint,omitzero"`
 	Missed  float64        `cbor:"7,keyasint,omitempty"`
@@ -143,7 +144,7 @@ func (s *Session) plan(b *budget) pacing.Budget {
 	}
 	total, today, expected := b.Account.Total, b.Account.On(s.today()), s.expected(b)
 	return pacing.Budget{
-		Start: b.start, End: b.end, Total: limit(b.spec.Limits.Total), Daily: limit(b.spec.Limits.Daily),
+		Start: b.start, End: b.end, Hours: b.Hours, Total: limit(b.spec.Limits.Total), Daily: limit(b.spec.Limits.Daily),
 		Used:      float64(total.Booked()) + expected*float64(total.Held),
 		UsedToday: float64(today.Booked()) + expected*float64(today.Held),
 	}

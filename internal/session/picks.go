@@ -116,7 +116,9 @@ func (p *picks) blocked(c candidate) EmptyReason {
 		if b.quote.round != p.header.Rounds {
 			b.quote.round, b.quote.room = p.header.Rounds, b.Account.Room(b.spec.Limits, p.today())
 			b.quote.sum, b.quote.dearest = 0, 0
-			p.touched = append(p.touched, number)
+			if p.touched = append(p.touched, number); b.paced() && p.horizon.Offer(&b.Hours) {
+				p.edit(number)
+			}
 		}
 		if p.outOfDates(b) != 0 || b.quote.room < p.leastHold(b.resource, c.worst[b.resource]) {
 			if why := p.barred(c.slot, c.worst); why != 0 {

@@ -1,0 +1,37 @@
+package pacing
+
+// Hours learns when a budget's day ends. Its arms may be offered only in office hours, say, and a plan
+// that counted on the session's evening traffic would leave that part unspent.
+type Hours struct {
+	Day int32 `cbor:"1,keyasint,omitempty"`
+	// Last is the hours from midnight to the end of the last hour with an offer: on Day, and on the two
+	// days before it that had any.
+	Last [3]int8 `cbor:"2,keyasint"`
+}
+
+// Offer notes that a budget's arms have been offered now, and says whether that is news.
+func (h *Horizon) Offer(hours *Hours) bool {
+	last := int8((h.position-h.dayStart)/hour) + 1
+	if h.byRounds || hours.Day == h.Today && hours.Last[0] == last {
+		return false
+	}
+	if hours.Day != h.Today {
+		hours.Day, hours.Last[1], hours.Last[2] = h.Today, hours.Last[0], hours.Last[1]
+	}
+	hours.Last[0] = last
+	return true
+}
+
+// closing returns when a budget's offers will end today. It takes two days that ended early, as one
+// may have been an outage; and an offer after that time opens the rest of the day.
+func (h *Horizon) closing(hours Hours) int64 {
+	past := hours.Last[:2]
+	if hours.Day == h.Today {
+		past = hours.Last[1:]
+	}
+	closing := h.dayStart + int64(max(past[0], past[1]))*hour
+	if past[1] == 0 || h.position >= closing {
+		return h.dayEnd
+	}
+	return min(closing, h.dayEnd)
+}

@@ -2,43 +2,60 @@ package metrics
 
 import (
 	"context"
-	"path"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	pb "example.com/paceline/gen/paceline/v1"
 )
 
 // latencyBuckets run from 50 µs to 13 s. The library's own start at 5 ms, which is most of a decision's deadline.
 var latencyBuckets = prometheus.ExponentialBuckets(50e-6, 2, 19)
 
-// Calls counts and times gRPC calls.
-type Calls struct {
-	count   *prometheus.CounterVec
-	seconds *prometheus.HistogramVec
+// Calls counts and times the calls of DecisionService. It holds each method's series by the
+// method's full name, so that a call hashes no labels and takes no lock.
+type Calls map[string]*method
+
+type method struct {
+	byCode  [codes.Unauthenticated + 1]prometheus.Counter
+	seconds prometheus.Observer
 }
 
 // NewCalls registers the metrics of calls.
-func NewCalls(registry prometheus.Registerer) *Calls {
+func NewCalls(registry prometheus.Registerer) Calls {
 	factory := promauto.With(registry)
-	return &Calls{
-		count: factory.NewCounterVec(prometheus.CounterOpts{
-			Name: "paceline_calls_total", Help: "The gRPC calls that have ended.",
-		}, []string{"method", "code"}),
-		seconds: factory.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "paceline_call_duration_seconds", Help: "The time from a gRPC call's arrival to its durable answer.", Buckets: latencyBuckets,
-		}, []string{"method"}),
+	count := factory.NewCounterVec(prometheus.CounterOpts{
+		Name: "paceline_calls_total", Help: "The gRPC calls that have ended.",
+	}, []string{"method", "code"})
+	seconds := factory.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "paceline_call_duration_seconds", Help: "The time from a gRPC call's arrival to its durable answer.", Buckets: latencyBuckets,
+	}, []string{"method"})
+	calls, service := Calls{}, &pb.DecisionService_ServiceDesc
+	for _, desc := range service.Methods {
+		m := &method{seconds: seconds.WithLabelValues(desc.MethodName)}
+		for code := range m.byCode {
+			m.byCode[code] = count.WithLabelValues(desc.MethodName, codes.Code(code).String())
+		}
+		calls["/"+service.ServiceName+"/"+desc.MethodName] = m
 	}
+	return calls
 }
 
 // Intercept is a grpc.UnaryServerInterceptor.
-func (c *Calls) Intercept(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+func (c Calls) Intercept(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
 	began := time.Now()
 	reply, err := handler(ctx, req)
-	method := path.Base(info.FullMethod)
-	c.count.WithLabelValues(method, status.Code(err).String()).Inc()
-	c.seconds.WithLabelValues(method).Observe(time.Since(began).Seconds())
+	if m := c[info.FullMethod]; m != nil {
+		code := status.Code(err)
+		if int(code) >= len(m.byCode) {
+			code = codes.Unknown
+		}
+		m.byCode[code].Inc()
+		m.seconds.Observe(time.Since(began).Seconds())
+	}
 	return reply, err
 }

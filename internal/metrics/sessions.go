@@ -3,95 +3,134 @@
 package metrics
 
 import (
-	"iter"
-
 	"github.com/prometheus/client_golang/prometheus"
 
 	"example.com/paceline/internal/session"
 )
 
-// The most sessions, and budgets in all, that get series of their own.
 const (
-	MaxSessions = 1000
-	MaxBudgets  = 10_000
+	// DefaultSessions is how many sessions get series of their own.
+	DefaultSessions = 1000
+	// Each of those brings room for meanBudgets, of which leastBudgets are kept for it alone.
+	meanBudgets  = 10
+	leastBudgets = 4
 )
 
-// Source is where the snapshots come from, most important first.
-type Source interface {
-	Count() int
-	Statuses() iter.Seq2[string, session.Status]
-}
-
-type gauge[T any] struct {
+type series[T any] struct {
 	desc  *prometheus.Desc
+	kind  prometheus.ValueType
 	value func(*T) float64
 }
 
-func sessionGauge(name, help string, value func(*session.Status) float64) gauge[session.Status] {
-	return gauge[session.Status]{prometheus.NewDesc("paceline_session_"+name, help, []string{"session"}, nil), value}
+func (s series[T]) of(subject *T, labels ...string) prometheus.Metric {
+	return prometheus.MustNewConstMetric(s.desc, s.kind, s.value(subject), labels...)
 }
 
-func budgetGauge[V int64 | float64](name, help string, value func(*session.BudgetStatus) V) gauge[session.BudgetStatus] {
+func perSession[V int64 | float64](name string, kind prometheus.ValueType, help string, value func(*session.Summary) V) series[session.Summary] {
+	desc := prometheus.NewDesc("paceline_session_"+name, help, []string{"session"}, nil)
+	return series[session.Summary]{desc, kind, func(s *session.Summary) float64 { return float64(value(s)) }}
+}
+
+func perBudget[V int64 | float64](name, help string, value func(*session.BudgetStatus) V) series[session.BudgetStatus] {
 	desc := prometheus.NewDesc("paceline_budget_"+name, help, []string{"session", "budget"}, nil)
-	return gauge[session.BudgetStatus]{desc, func(b *session.BudgetStatus) float64 { return float64(value(b)) }}
+	return series[session.BudgetStatus]{desc, gauge, func(b *session.BudgetStatus) float64 { return float64(value(b)) }}
 }
 
-var (
-	regretGauge = sessionGauge("regret", "The objective of the best fixed allocation in hindsight, less the session's.",
-		func(s *session.Status) float64 { return s.Regret.Value })
-	sessionGauges = []gauge[session.Status]{
-		sessionGauge("reward", "The reward reported so far.", func(s *session.Status) float64 { return s.Reward }),
-		sessionGauge("objective", "The reward plus the regularizer's worth.", func(s *session.Status) float64 { return s.Objective }),
-	}
-	budgetGauges = []gauge[session.BudgetStatus]{
-		budgetGauge("limit", "The total limit or, with none, the daily one.", func(b *session.BudgetStatus) int64 { return b.Limit }),
-		budgetGauge("spent", "The cost reported so far.", func(b *session.BudgetStatus) int64 { return b.Spent }),
-		budgetGauge("held", "What open decisions hold.", func(b *session.BudgetStatus) int64 { return b.Held }),
-		budgetGauge("assumed", "Holds that timed out, and count as spent.", func(b *session.BudgetStatus) int64 { return b.Assumed }),
-		budgetGauge("remaining", "What is left of the limit.", func(b *session.BudgetStatus) int64 { return b.Remaining }),
-		budgetGauge("planned", "What the plan would have spent by now.", func(b *session.BudgetStatus) int64 { return b.Planned }),
-		budgetGauge("price", "The reward given up for each unit of the budget.", func(b *session.BudgetStatus) float64 { return b.Price }),
-	}
-	sessionCount = prometheus.NewDesc("paceline_sessions", "The sessions that this server holds.", nil, nil)
+// coverage is a census, and how much of it one scrape showed.
+type coverage struct {
+	census
+	shown, omittedBudgets int
+}
+
+func overall(name, help string, value func(*coverage) int) series[coverage] {
+	return series[coverage]{prometheus.NewDesc("paceline_"+name, help, nil, nil), gauge, func(c *coverage) float64 { return float64(value(c)) }}
+}
+
+const (
+	gauge   = prometheus.GaugeValue
+	counter = prometheus.CounterValue
 )
 
-type sessions struct{ source Source }
-
-// NewSessions returns the collector of the session and budget gauges.
-func NewSessions(source Source) prometheus.Collector { return sessions{source} }
-
-func (sessions) Describe(descs chan<- *prometheus.Desc) {
-	descs <- sessionCount
-	descs <- regretGauge.desc
-	for _, g := range sessionGauges {
-		descs <- g.desc
+var (
+	regret = perSession("regret", gauge, "The objective of the best fixed allocation in hindsight, less the session's.",
+		func(s *session.Summary) float64 { return s.Regret.Value })
+	sessionSeries = []series[session.Summary]{
+		perSession("reward", gauge, "The reward reported so far.", func(s *session.Summary) float64 { return s.Reward }),
+		perSession("objective", gauge, "The reward plus the regularizer's worth.", func(s *session.Summary) float64 { return s.Objective }),
+		perSession("open_decisions", gauge, "Decisions that are not yet settled.", func(s *session.Summary) int64 { return s.OpenDecisions }),
+		perSession("rounds_total", counter, "Decide calls that counted as rounds.", func(s *session.Summary) int64 { return s.Rounds }),
+		perSession("decisions_total", counter, "Decisions that chose something.", func(s *session.Summary) int64 { return s.Decisions }),
+		perSession("reports_total", counter, "Reports applied.", func(s *session.Summary) int64 { return s.Reports }),
 	}
-	for _, g := range budgetGauges {
-		descs <- g.desc
+	budgetSeries = []series[session.BudgetStatus]{
+		perBudget("limit", "The total limit or, with none, the daily one.", func(b *session.BudgetStatus) int64 { return b.Limit }),
+		perBudget("spent", "The cost reported so far.", func(b *session.BudgetStatus) int64 { return b.Spent }),
+		perBudget("held", "What open decisions hold.", func(b *session.BudgetStatus) int64 { return b.Held }),
+		perBudget("assumed", "Holds that timed out, and count as spent.", func(b *session.BudgetStatus) int64 { return b.Assumed }),
+		perBudget("remaining", "What is left of the limit.", func(b *session.BudgetStatus) int64 { return b.Remaining }),
+		perBudget("planned", "What the plan would have spent by now.", func(b *session.BudgetStatus) int64 { return b.Planned }),
+		perBudget("price", "The reward given up for each unit of the budget.", func(b *session.BudgetStatus) float64 { return b.Price }),
+		perBudget("overrun", "Cost beyond the limit.", func(b *session.BudgetStatus) int64 { return b.Overrun }),
+		perBudget("shortfall", "How much of a goal looks set to go undelivered.", func(b *session.BudgetStatus) int64 { return b.Shortfall }),
+	}
+	overallSeries = []series[coverage]{
+		overall("sessions", "The sessions that this server holds.", func(c *coverage) int { return c.all }),
+		overall("sessions_overrun", "Sessions with cost beyond a limit.", func(c *coverage) int { return c.overrun }),
+		overall("sessions_behind", "Sessions set to miss a goal by over a twentieth.", func(c *coverage) int { return c.behind }),
+		overall("sessions_omitted", "Sessions with no series: beyond the cap, or resting on disk.", func(c *coverage) int { return c.all - c.shown }),
+		overall("budgets_omitted", "Budgets with no series, in sessions that have some.", func(c *coverage) int { return c.omittedBudgets }),
+	}
+)
+
+type sessions struct {
+	manager *session.Manager
+	most    int
+}
+
+// NewSessions returns the collector of the session and budget series, for at most so many sessions.
+func NewSessions(manager *session.Manager, most int) prometheus.Collector {
+	return sessions{manager, most}
+}
+
+func describe[T any](descs chan<- *prometheus.Desc, all ...series[T]) {
+	for _, s := range all {
+		descs <- s.desc
 	}
 }
 
-func (g gauge[T]) metric(of *T, labels ...string) prometheus.Metric {
-	return prometheus.MustNewConstMetric(g.desc, prometheus.GaugeValue, g.value(of), labels...)
+func (sessions) Describe(descs chan<- *prometheus.Desc) {
+	describe(descs, regret)
+	describe(descs, sessionSeries...)
+	describe(descs, budgetSeries...)
+	describe(descs, overallSeries...)
 }
 
 func (c sessions) Collect(out chan<- prometheus.Metric) {
-	out <- prometheus.MustNewConstMetric(sessionCount, prometheus.GaugeValue, float64(c.source.Count()))
-	shown, budgets := 0, 0
-	for id, status := range c.source.Statuses() {
-		if status.Regret.Basis != 0 {
-			out <- regretGauge.metric(&status, id)
+	found := coverage{census: takeCensus(c.manager.Survey(), c.most, c.manager.Now())}
+	spare := c.most*meanBudgets - len(found.chosen)*leastBudgets
+	for _, chosen := range found.chosen {
+		summary, resident := c.manager.Summary(chosen.id, leastBudgets+spare)
+		spare += leastBudgets - len(summary.Budgets)
+		if found.omittedBudgets += summary.Omitted; resident || len(summary.Budgets) > 0 {
+			found.shown++
 		}
-		for _, g := range sessionGauges {
-			out <- g.metric(&status, id)
-		}
-		for i := 0; i < len(status.Budgets) && budgets < MaxBudgets; i, budgets = i+1, budgets+1 {
-			for _, g := range budgetGauges {
-				out <- g.metric(&status.Budgets[i], id, status.Budgets[i].ID)
-			}
-		}
-		if shown++; shown == MaxSessions {
-			return
+		collectSession(out, chosen.id, &summary, resident)
+	}
+	for _, s := range overallSeries {
+		out <- s.of(&found)
+	}
+}
+
+func collectSession(out chan<- prometheus.Metric, id string, summary *session.Summary, resident bool) {
+	if summary.Regret.Basis != 0 {
+		out <- regret.of(summary, id)
+	}
+	for i := 0; resident && i < len(sessionSeries); i++ {
+		out <- sessionSeries[i].of(summary, id)
+	}
+	for i := range summary.Budgets {
+		for _, s := range budgetSeries {
+			out <- s.of(&summary.Budgets[i], id, summary.Budgets[i].ID)
 		}
 	}
 }

@@ -12,43 +12,50 @@ import (
 
 // Decide implements the API.
 func (s *Service) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideResponse, error) {
-	reply, ticket := s.decide(ctx, req)
-	return reply, cmp.Or(ticket.Wait(ctx), ctx.Err())
+	var round started
+	s.decide(ctx, req, &round)
+	return round.Reply, cmp.Or(s.finish(ctx, &round), ctx.Err())
 }
 
 // Feedback implements the API.
 func (s *Service) Feedback(ctx context.Context, req *pb.FeedbackRequest) (*pb.FeedbackResponse, error) {
-	reply, ticket := s.feedback(ctx, req)
-	return reply, ticket.Wait(ctx)
+	var round started
+	reply := s.feedback(ctx, req, &round)
+	return reply, s.finish(ctx, &round)
 }
 
 // decide makes no decision for a caller who gave up while it waited its turn: no one would report
 // on it, and its hold could end as assumed spend.
-func (s *Service) decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideResponse, session.Ticket) {
+func (s *Service) decide(ctx context.Context, req *pb.DecideRequest, round *started) {
 	request, err := requestFromProto(req)
 	if err = cmp.Or(allow(ctx, auth.Serve, req.GetSessionId()), err); err != nil {
-		return nil, session.Refused(err)
+		round.ticket = session.Refused(err)
+		return
 	}
 	var answer *session.Answer
-	ticket := s.Sessions.Start(req.GetSessionId(), func(s *session.Session, now int64) (err error) {
+	round.ticket = s.Sessions.Start(req.GetSessionId(), func(s *session.Session, now int64) (err error) {
 		if ctx.Err() == nil {
 			answer, err = s.Decide(request, now)
+			round.Effect = s.TakeEffect()
 		}
 		return err
 	})
-	return answerToProto(answer), ticket
+	round.Decide, round.Reply = req, answerToProto(answer)
 }
 
-func (s *Service) feedback(ctx context.Context, req *pb.FeedbackRequest) (*pb.FeedbackResponse, session.Ticket) {
+func (s *Service) feedback(ctx context.Context, req *pb.FeedbackRequest, round *started) *pb.FeedbackResponse {
 	report, err := reportFromProto(req)
 	if err = cmp.Or(allow(ctx, auth.Serve, req.GetSessionId()), err); err != nil {
-		return nil, session.Refused(err)
+		round.ticket = session.Refused(err)
+		return nil
 	}
 	reply := &pb.FeedbackResponse{}
-	return reply, s.Sessions.Start(req.GetSessionId(), func(s *session.Session, now int64) (err error) {
+	round.Feedback, round.ticket = req, s.Sessions.Start(req.GetSessionId(), func(s *session.Session, now int64) (err error) {
 		reply.Duplicate, err = s.Feedback(report, now)
+		round.Effect = s.TakeEffect()
 		return err
 	})
+	return reply
 }
 
 // Batch implements the API. All its calls are started before any is waited for, so they share a sync.
@@ -57,35 +64,35 @@ func (s *Service) Batch(ctx context.Context, req *pb.BatchRequest) (*pb.BatchRes
 	if len(calls) > MaxBatchCalls {
 		return nil, fault.TooMany("calls", len(calls), MaxBatchCalls)
 	}
-	results, tickets, bytes := make([]*pb.Result, len(calls)), make([]session.Ticket, len(calls)), 0
-	for i, call := range calls {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		results[i], tickets[i] = s.start(ctx, call, bytes < maxReplyBytes)
-		bytes += roughSize(results[i].GetDecide())
+	results, rounds, bytes := make([]*pb.Result, 0, len(calls)), make([]started, len(calls)), 0
+	for i := 0; i < len(calls) && ctx.Err() == nil; i++ {
+		results = append(results, s.start(ctx, calls[i], bytes < maxReplyBytes, &rounds[i]))
+		bytes += roughSize(rounds[i].Reply)
 	}
-	for i, ticket := range tickets {
-		if err := ticket.Wait(ctx); err != nil {
-			results[i].Result = &pb.Result_Error{Error: errorToProto(err)}
+	for i, result := range results {
+		if err := s.finish(ctx, &rounds[i]); err != nil {
+			if result.Result = (&pb.Result_Error{Error: errorToProto(err)}); s.Observer != nil {
+				s.Observer.RefusedInBatch(fault.ReasonOf(err))
+			}
 		}
 	}
 	return &pb.BatchResponse{Results: results}, ctx.Err()
 }
 
-func (s *Service) start(ctx context.Context, call *pb.Call, hasRoom bool) (*pb.Result, session.Ticket) {
+func (s *Service) start(ctx context.Context, call *pb.Call, hasRoom bool, round *started) *pb.Result {
 	switch call := call.GetCall().(type) {
 	case *pb.Call_Decide:
-		if !hasRoom {
-			return &pb.Result{}, session.Refused(fault.New(fault.LimitExceeded, "calls", "the batch's reply is full: send this call again, in a smaller batch"))
+		if hasRoom {
+			s.decide(ctx, call.Decide, round)
+			return &pb.Result{Result: &pb.Result_Decide{Decide: round.Reply}}
 		}
-		reply, ticket := s.decide(ctx, call.Decide)
-		return &pb.Result{Result: &pb.Result_Decide{Decide: reply}}, ticket
+		round.ticket = session.Refused(fault.New(fault.LimitExceeded, "calls", "the batch's reply is full: send this call again, in a smaller batch"))
 	case *pb.Call_Feedback:
-		reply, ticket := s.feedback(ctx, call.Feedback)
-		return &pb.Result{Result: &pb.Result_Feedback{Feedback: reply}}, ticket
+		return &pb.Result{Result: &pb.Result_Feedback{Feedback: s.feedback(ctx, call.Feedback, round)}}
+	default:
+		round.ticket = session.Refused(fault.Invalid("call", "must be a decide or a feedback"))
 	}
-	return &pb.Result{}, session.Refused(fault.Invalid("call", "must be a decide or a feedback"))
+	return &pb.Result{}
 }
 
 // roughSize is a little over a reply's size on the wire, and much cheaper to find.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 
@@ -29,6 +30,9 @@ const (
 type Service struct {
 	pb.UnimplementedDecisionServiceServer
 	Sessions *session.Manager
+	// Observer is optional.
+	Observer  Observer
+	abandoned sync.WaitGroup
 }
 
 // CreateSession implements the API.

@@ -82,6 +82,9 @@ func start(ctx context.Context, config Config, logger *zap.Logger, open func() (
 	if s.store, err = open(); err != nil {
 		return nil, errors.Join(err, s.observer.close())
 	}
+	if err := s.observer.openLog(); err != nil {
+		return nil, errors.Join(err, s.store.Close(), s.observer.close())
+	}
 	if s.sessions, err = session.Open(ctx, s.store, s.observer.sessionOptions(session.Options{Logger: logger, MaxSessions: config.MaxSessions})); err != nil {
 		return nil, errors.Join(err, s.store.Close(), s.observer.close())
 	}

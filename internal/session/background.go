@@ -1,10 +1,8 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -115,36 +113,4 @@ func (m *Manager) Count() int {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	return len(m.entries)
-}
-
-// Statuses yields the status of each session in memory, those with the most rounds first. It
-// solves nothing.
-func (m *Manager) Statuses() iter.Seq2[string, Status] {
-	return func(yield func(string, Status) bool) {
-		type ranked struct {
-			*entry
-			weight int64
-		}
-		var entries []ranked
-		for _, e := range m.all() {
-			entries = append(entries, ranked{e, e.rounds.Load()})
-		}
-		slices.SortFunc(entries, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.id, b.id)) })
-		for _, e := range entries {
-			if status, ok := e.status(); ok && !yield(e.id, status) {
-				return
-			}
-		}
-	}
-}
-
-func (e *entry) status() (status Status, ok bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.session == nil {
-		return status, false
-	}
-	status = e.session.Status()
-	status.Regret = e.regret
-	return status, true
 }

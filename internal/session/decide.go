@@ -84,6 +84,7 @@ type candidate struct {
 
 // Decide makes a decision and holds the most that it can cost.
 func (s *Session) Decide(r *Request, now int64) (*Answer, error) {
+	s.effect = Effect{}
 	now, err := s.timeOf(r.Time, now)
 	if err = cmp.Or(err, s.checkRequest(r)); err != nil {
 		return nil, err
@@ -113,6 +114,7 @@ func (s *Session) Decide(r *Request, now int64) (*Answer, error) {
 	} else if s.config.Spec.Action == Allocation {
 		answer.Allocation = make([]float64, len(s.order))
 	}
+	s.effect = Effect{Fresh: true, Time: now, Arms: s.config.Spec.Arms}
 	return answer, nil
 }
 

@@ -3,12 +3,14 @@ package session
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"example.com/paceline/internal/fault"
 )
 
 // Feedback applies what is new in a report, and says whether nothing was.
 func (s *Session) Feedback(given *Report, now int64) (duplicate bool, err error) {
+	s.effect = Effect{}
 	now, err = s.timeOf(given.Time, now)
 	if err = cmp.Or(err, given.checkShape(s.config.Spec.Action)); err != nil {
 		return false, err
@@ -38,6 +40,7 @@ func (s *Session) Feedback(given *Report, now int64) (duplicate bool, err error)
 			return false, err
 		}
 	}
+	s.effect = Effect{Fresh: true, Time: now, Lag: time.Duration(now - d.Time), applied: r}
 	return false, s.apply(d, r)
 }
 

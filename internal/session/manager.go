@@ -59,13 +59,15 @@ type entry struct {
 	gone bool
 
 	// due is when time alone will next change the session.
-	due    atomic.Int64
-	rounds atomic.Int64
+	due atomic.Int64
 	// used is when a caller last asked for it, and size is zero while it rests.
 	used, size atomic.Int64
 	// regret was solved when the session was at version solved.
 	regret Regret
 	solved version
+	// vitals are up to date if surveyed.
+	vitals   Vitals
+	surveyed bool
 }
 
 // Open reads every session of a store, so that damage is found before anything is served.
@@ -157,7 +159,7 @@ func (m *Manager) load(e *entry) (err error) {
 // publish copies out of a locked session what is read without its lock.
 func (e *entry) publish() {
 	e.due.Store(e.session.Due())
-	e.rounds.Store(e.session.header.Rounds)
+	e.surveyed = false
 	e.size.Store(e.session.size())
 }
 

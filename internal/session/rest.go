@@ -53,6 +53,7 @@ func (e *entry) rest() int64 {
 	if e.session == nil || e.pending != nil || e.flying != nil || int64(e.session.open.Len()) > e.session.size() {
 		return 0
 	}
+	e.takeVitals()
 	e.session = nil
 	return e.size.Swap(0)
 }

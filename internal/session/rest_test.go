@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"slices"
 	"testing"
@@ -21,6 +22,17 @@ func (r *rig) sweepUntil(condition func() bool) {
 	go func() { r.Sweep(ctx); close(swept) }()
 	defer func() { stop(); <-swept }()
 	require.Eventually(r, condition, time.Minute, 20*time.Millisecond)
+}
+
+// Statuses yields the summary of each session in memory.
+func (r *rig) Statuses() iter.Seq2[string, session.Summary] {
+	return func(yield func(string, session.Summary) bool) {
+		for vitals := range r.Survey() {
+			if summary, resident := r.Summary(vitals.ID, 10); resident && !yield(vitals.ID, summary) {
+				return
+			}
+		}
+	}
 }
 
 func (r *rig) inMemory(ids ...string) func() bool {

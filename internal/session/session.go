@@ -40,6 +40,7 @@ type Session struct {
 	changes changes
 	reader  Reader
 	request request
+	effect  Effect
 }
 
 // header is the state that nearly every call changes.

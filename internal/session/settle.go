@@ -83,7 +83,9 @@ func (s *Session) book(d *decision, claim *claim, c *costing) error {
 		limits = limits.Looser(b.spec.Limits)
 	}
 	enter := func(settled ledger.Settlement) ledger.Tally {
+		overrun := b.Account.Overrun
 		change := b.Account.Book(d.Day, settled, standing, limits)
+		s.effect.Overran = s.effect.Overran || b.Account.Overrun > overrun
 		b.noteChange(change)
 		return change
 	}

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"iter"
 	"math"
 
 	"example.com/paceline/internal/ledger"
@@ -36,10 +37,7 @@ type ArmStatus struct {
 
 // Status returns a snapshot, without the regret.
 func (s *Session) Status() Status {
-	status := Status{
-		Rounds: s.header.Rounds, Reports: s.header.Reports, OpenDecisions: int64(s.open.Len()),
-		Reward: s.header.Reward, Objective: s.objective(),
-	}
+	status := s.totals()
 	for _, slot := range s.order {
 		share, shares, reward := s.policy.standing(slot)
 		if s.dormant(slot) {
@@ -47,10 +45,28 @@ func (s *Session) Status() Status {
 		}
 		status.Arms = append(status.Arms, ArmStatus{s.config.Arms[slot].ID, share, max(shares, 0) / float64(max(s.header.Rounds, 1)), reward})
 	}
-	for i := range s.config.Spec.Budgets {
-		status.Budgets = append(status.Budgets, s.budgetStatus(&s.budgets[s.budgetSlots[s.config.Spec.Budgets[i].ID]]))
+	for b := range s.liveBudgets() {
+		status.Budgets = append(status.Budgets, s.budgetStatus(b))
 	}
 	return status
+}
+
+func (s *Session) totals() Status {
+	return Status{
+		Rounds: s.header.Rounds, Reports: s.header.Reports, OpenDecisions: int64(s.open.Len()),
+		Reward: s.header.Reward, Objective: s.objective(),
+	}
+}
+
+// liveBudgets yields the budgets that have not been removed, in the spec's order.
+func (s *Session) liveBudgets() iter.Seq[*budget] {
+	return func(yield func(*budget) bool) {
+		for i := range s.config.Spec.Budgets {
+			if !yield(&s.budgets[s.budgetSlots[s.config.Spec.Budgets[i].ID]]) {
+				return
+			}
+		}
+	}
 }
 
 func (s *Session) budgetStatus(b *budget) BudgetStatus {

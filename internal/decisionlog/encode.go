@@ -1,0 +1,57 @@
+package decisionlog
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	"google.golang.org/protobuf/encoding/protojson"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/rpc"
+	"example.com/paceline/internal/session"
+)
+
+var (
+	actions = map[session.Action]string{session.Allocation: Allocation, session.Slate: Slate, session.Ranking: Ranking, session.Bid: Bid}
+	asJSON  = protojson.MarshalOptions{UseProtoNames: true}
+)
+
+// encode returns the line of a fresh round.
+func encode(r *rpc.Round) ([]byte, error) {
+	line := Line{Time: time.Unix(0, r.Time).UTC()}
+	var requestErr, replyErr error
+	if r.Feedback != nil {
+		line.Event, line.Session = Feedback, r.Feedback.GetSessionId()
+		line.Request, requestErr = asJSON.Marshal(applied(r))
+	} else {
+		line.Event, line.Session, line.Action = Decide, r.Decide.GetSessionId(), actions[r.Action]
+		for i := 0; r.Action == session.Allocation && i < len(r.Arms); i++ {
+			line.Arms = append(line.Arms, r.Arms[i].ID)
+		}
+		line.Request, requestErr = asJSON.Marshal(&pb.DecideRequest{RequestId: r.Decide.GetRequestId(), Candidates: r.Decide.GetCandidates()})
+		line.Reply, replyErr = asJSON.Marshal(r.Reply)
+	}
+	text, err := json.Marshal(line)
+	return append(text, '\n'), errors.Join(requestErr, replyErr, err)
+}
+
+// applied leaves out of a report what an earlier one had said, so that the log's sums are the session's.
+func applied(r *rpc.Round) *pb.FeedbackRequest {
+	given := r.Feedback
+	news := &pb.FeedbackRequest{DecisionId: given.GetDecisionId(), ReportId: given.GetReportId(), More: given.GetMore()}
+	outcomes, whole := r.Applied()
+	if whole {
+		news.Reward, news.Costs, news.Unused = given.GetReward(), given.GetCosts(), given.GetUnused()
+	}
+	for _, i := range outcomes {
+		news.Outcomes = append(news.Outcomes, given.GetOutcomes()[i])
+	}
+	return news
+}
+
+// mark returns a line about the log itself. It first ends any line that a failed write left unfinished.
+func mark(event Event, lines int64) []byte {
+	text, _ := json.Marshal(Line{Event: event, Time: time.Now().UTC(), Lines: lines}) // It holds nothing that can fail.
+	return append(append([]byte{'\n'}, text...), '\n')
+}

@@ -1,0 +1,54 @@
+package rpc
+
+import (
+	"context"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/session"
+)
+
+// Round is a Decide, with its reply, or a Feedback. Its messages must not be changed.
+type Round struct {
+	Decide   *pb.DecideRequest
+	Reply    *pb.DecideResponse
+	Feedback *pb.FeedbackRequest
+	session.Effect
+}
+
+// Observer is told of the calls on this server's own sessions. It must not block.
+type Observer interface {
+	// Committed is told of each round that was accepted, once it is durable.
+	Committed(Round)
+	// InDoubt is told of a fresh round whose write failed, and so may or may not have landed.
+	InDoubt()
+	// RefusedInBatch is told of an error that is a batch's result, and so no call's status.
+	RefusedInBatch(fault.Reason)
+}
+
+// started is a round that is not yet known to be durable.
+type started struct {
+	Round
+	ticket session.Ticket
+}
+
+// finish waits for a round, and shows it to the observer.
+func (s *Service) finish(ctx context.Context, r *started) error {
+	err := r.ticket.Wait(ctx)
+	switch {
+	case s.Observer == nil:
+	case err == nil && (r.Reply != nil || r.Feedback != nil):
+		s.Observer.Committed(r.Round)
+	case !r.Fresh:
+	case ctx.Err() != nil:
+		// The write goes on without its caller, and a retry will count as a repeat.
+		abandoned := *r
+		s.abandoned.Go(func() { _ = s.finish(context.WithoutCancel(ctx), &abandoned) })
+	default:
+		s.Observer.InDoubt()
+	}
+	return err
+}
+
+// Drain returns once the observer has heard of every round. No call may be running, or follow.
+func (s *Service) Drain() { s.abandoned.Wait() }

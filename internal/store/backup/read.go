@@ -32,6 +32,12 @@ func Verify(r io.Reader) (sessions int, err error) {
 	return read(r, func(chunk) error { return nil })
 }
 
+// Read hands each session's rows to visit, in one run or several, and counts the sessions. The rows
+// can be trusted only if it returns nil.
+func Read(r io.Reader, visit func(session string, rows []store.Row) error) (sessions int, err error) {
+	return read(r, func(c chunk) error { return visit(c.session, c.rows) })
+}
+
 // read hands a backup to visit as it goes, so the chunks can be trusted only if it returns nil.
 func read(r io.Reader, visit func(chunk) error) (sessions int, err error) {
 	body, err := openBody(r)

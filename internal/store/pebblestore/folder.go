@@ -157,3 +157,6 @@ func (f folder) logBytes() (uint64, error) {
 	}
 	return total, err
 }
+
+// LabelPath names a file that every store's folder has.
+func LabelPath(dir string) string { return vfs.Default.PathJoin(dir, labelName) }

@@ -1,0 +1,54 @@
+package pgstore
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/jackc/pgx/v5"
+
+	"example.com/paceline/internal/store"
+	"example.com/paceline/internal/store/backup"
+)
+
+// Restore fills a store that has no sessions from a backup, and counts them. It is one transaction,
+// so a restore that fails or is killed leaves nothing.
+func (s *Store) Restore(ctx context.Context, r io.Reader) (sessions int, err error) {
+	err = pgx.BeginFunc(ctx, s.writes, func(tx pgx.Tx) error {
+		if err := claimEmpty(ctx, tx); err != nil {
+			return err
+		}
+		sessions, err = backup.Read(r, func(session string, rows []store.Row) error {
+			var c columns
+			c.addRows([]byte(session), rows)
+			_, err := tx.Exec(ctx, `
+				WITH added AS (INSERT INTO paceline_sessions VALUES ($1, nextval('paceline_counter')) ON CONFLICT DO NOTHING)
+				INSERT INTO paceline_rows SELECT 0, * FROM unnest($2::bytea[], $3::bytea[], $4::bytea[])`,
+				[]byte(session), c.sessions, c.first, c.second)
+			return err
+		})
+		return err
+	})
+	if err != nil {
+		return 0, fmt.Errorf("restore into PostgreSQL: %w", err)
+	}
+	return sessions, nil
+}
+
+// claimEmpty keeps sessions from being created, and removes what deleted ones have left. It looks
+// before it locks too, so that a restore into a store in use is refused without stalling it.
+func claimEmpty(ctx context.Context, tx pgx.Tx) error {
+	for _, next := range []string{`LOCK paceline_sessions IN EXCLUSIVE MODE`, `TRUNCATE paceline_cleared, paceline_rows`} {
+		var id []byte
+		if err := tx.QueryRow(ctx, `SELECT (SELECT id FROM paceline_sessions LIMIT 1)`).Scan(&id); err != nil {
+			return err
+		}
+		if id != nil {
+			return fmt.Errorf("%w: it has the session %q", backup.ErrNotEmpty, id)
+		}
+		if _, err := tx.Exec(ctx, next); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -13,11 +13,12 @@ import (
 	"example.com/paceline/internal/store/pebblestore"
 )
 
-// storeCommands serve, save and restore a store.
+// storeCommands serve, save, restore and move a store.
 type storeCommands struct {
 	Serve   serve   `cmd:"" default:"withargs" help:"Serve decisions. This is the default."`
 	Backup  backup  `cmd:"" help:"Save a consistent copy of a running server to a file."`
-	Restore restore `cmd:"" help:"Make a data folder from a backup."`
+	Restore restore `cmd:"" help:"Make a data folder, or fill a database, from a backup."`
+	Move    move    `cmd:"" help:"Copy a stopped server's data folder into PostgreSQL."`
 }
 
 type serve struct {
@@ -60,14 +61,32 @@ func (c *backup) Run(ctx context.Context) error {
 }
 
 type restore struct {
-	DataDir string   `default:"paceline-data" help:"Folder to make the store in; new or empty."`
-	File    *os.File `arg:"" help:"Backup to read, or - for standard input."`
+	DataDir  string   `default:"paceline-data" help:"Folder to make the store in; new or empty."`
+	Postgres string   `placeholder:"URL" help:"Database to fill instead; it must have no sessions."`
+	File     *os.File `arg:"" help:"Backup to read, or - for standard input."`
 }
 
 func (c *restore) Run(ctx context.Context) error {
-	sessions, err := pebblestore.Restore(ctx, c.File, c.DataDir)
+	restore, target, name := pebblestore.Restore, c.DataDir, c.DataDir
+	if c.Postgres != "" {
+		restore, target, name = server.RestorePostgres, c.Postgres, "PostgreSQL"
+	}
+	sessions, err := restore(ctx, c.File, target)
 	if err == nil {
-		fmt.Printf("restored %d sessions to %s\n", sessions, c.DataDir)
+		fmt.Printf("restored %d sessions to %s\n", sessions, name)
+	}
+	return err
+}
+
+type move struct {
+	DataDir  string `default:"paceline-data" help:"Folder of the store."`
+	Postgres string `required:"" placeholder:"URL" help:"Database to fill; it must have no sessions."`
+}
+
+func (c *move) Run(ctx context.Context) error {
+	sessions, err := server.Move(ctx, c.DataDir, c.Postgres)
+	if err == nil {
+		fmt.Printf("moved %d sessions to PostgreSQL; serve %s no more, or their budgets will be spent twice\n", sessions, c.DataDir)
 	}
 	return err
 }

@@ -21,6 +21,8 @@ type Config struct {
 	TLSCert     string `placeholder:"FILE" help:"Certificate chain to serve TLS with, in PEM."`
 	TLSKey      string `placeholder:"FILE" help:"Its private key, in PEM."`
 	TLSClientCA string `name:"tls-client-ca" placeholder:"FILE" help:"Require a client certificate from one of these authorities."`
+	TLSPeerCA   string `name:"tls-peer-ca" placeholder:"FILE" help:"Authorities of the other nodes' certificates. Default: the system's."`
+	TLSPeerName string `placeholder:"NAME" help:"Name that their certificates must have. Default: the host that each advertises."`
 	Tokens      string `placeholder:"FILE" help:"Require a bearer token from this file, which the token command writes."`
 	TrustMesh   bool   `help:"Serve beyond loopback without TLS and authentication, because a service mesh provides both on every port."`
 }
@@ -41,6 +43,8 @@ func NewGuard(config Config) (*Guard, error) {
 		return nil, errors.New("--tls-cert and --tls-key go together")
 	case config.TLSClientCA != "" && config.TLSCert == "":
 		return nil, errors.New("--tls-client-ca needs --tls-cert and --tls-key")
+	case config.TLSPeerCA+config.TLSPeerName != "" && config.TLSCert == "":
+		return nil, errors.New("--tls-peer-ca and --tls-peer-name need --tls-cert and --tls-key")
 	}
 	g := &Guard{Config: config}
 	f, err := g.read()

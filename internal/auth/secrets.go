@@ -12,11 +12,11 @@ import (
 
 // files are the contents of a Config's files; nil where one is not named.
 type files struct {
-	cert, key, clientCA, tokens []byte
+	cert, key, clientCA, peerCA, tokens []byte
 }
 
 func (c *Config) read() (f files, err error) {
-	for path, text := range map[*string]*[]byte{&c.TLSCert: &f.cert, &c.TLSKey: &f.key, &c.TLSClientCA: &f.clientCA, &c.Tokens: &f.tokens} {
+	for path, text := range map[*string]*[]byte{&c.TLSCert: &f.cert, &c.TLSKey: &f.key, &c.TLSClientCA: &f.clientCA, &c.TLSPeerCA: &f.peerCA, &c.Tokens: &f.tokens} {
 		if *path != "" && err == nil {
 			*text, err = os.ReadFile(*path)
 		}
@@ -25,13 +25,15 @@ func (c *Config) read() (f files, err error) {
 }
 
 func (f files) equal(other files) bool {
-	return slices.Equal(f.cert, other.cert) && slices.Equal(f.key, other.key) && slices.Equal(f.clientCA, other.clientCA) && slices.Equal(f.tokens, other.tokens)
+	return slices.Equal(f.cert, other.cert) && slices.Equal(f.key, other.key) && slices.Equal(f.clientCA, other.clientCA) &&
+		slices.Equal(f.peerCA, other.peerCA) && slices.Equal(f.tokens, other.tokens)
 }
 
 // identity is what a server shows, and whom it trusts, in TLS.
 type identity struct {
 	certificate tls.Certificate
 	clientCAs   *x509.CertPool
+	peerCAs     *x509.CertPool
 	// roots are those found in clientCAs so far, by their bytes.
 	roots sync.Map
 }
@@ -43,6 +45,9 @@ func (c *Config) parseIdentity(f files) (id *identity, err error) {
 	}
 	if c.TLSClientCA != "" {
 		id.clientCAs, err = parsePool(c.TLSClientCA, f.clientCA)
+	}
+	if c.TLSPeerCA != "" && err == nil {
+		id.peerCAs, err = parsePool(c.TLSPeerCA, f.peerCA)
 	}
 	return id, err
 }

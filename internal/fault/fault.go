@@ -28,6 +28,8 @@ const (
 	Unauthenticated    Reason = "UNAUTHENTICATED"
 	Forbidden          Reason = "FORBIDDEN"
 	StoreUnavailable   Reason = "STORE_UNAVAILABLE"
+	NoOwner            Reason = "NO_OWNER"
+	OwnerUnreachable   Reason = "OWNER_UNREACHABLE"
 	StoreDamaged       Reason = "STORE_DAMAGED"
 	Internal           Reason = "INTERNAL_FAULT"
 )

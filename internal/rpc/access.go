@@ -52,19 +52,12 @@ const maxAuditedBytes = 16 << 10
 func Audit(logger *zap.Logger) grpc.UnaryServerInterceptor {
 	return func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
 		reply, err := handler(ctx, req)
-		var session string
-		switch req := req.(type) {
-		case *pb.CreateSessionRequest:
-			session = req.GetSession().GetId()
-		case *pb.UpdateSessionRequest:
-			session = req.GetSession().GetId()
-		case *pb.DeleteSessionRequest:
-			session = req.GetSessionId()
-		case *pb.AdjustSpendRequest:
-			session = req.GetSessionId()
+		switch req.(type) {
+		case *pb.CreateSessionRequest, *pb.UpdateSessionRequest, *pb.DeleteSessionRequest, *pb.AdjustSpendRequest:
 		default:
 			return reply, err
 		}
+		session, _ := SessionOf(req)
 		request, _ := protojson.MarshalOptions{UseProtoNames: true}.Marshal(req.(proto.Message)) // What could be read can be written.
 		audit(ctx, logger, path.Base(info.FullMethod), err, zap.String("session", session[:min(len(session), maxAuditedBytes)]),
 			zap.ByteString("request", request[:min(len(request), maxAuditedBytes)]))
@@ -76,6 +69,9 @@ func audit(ctx context.Context, logger *zap.Logger, method string, err error, de
 	fields := []zap.Field{zap.String("method", method), zap.String("caller", auth.CallerOf(ctx).Name), zap.Stringer("code", statusOf(err).Code())}
 	if from, ok := peer.FromContext(ctx); ok {
 		fields = append(fields, zap.Stringer("peer", from.Addr))
+	}
+	if origin := ForwardedFor(ctx); origin != "" {
+		fields = append(fields, zap.String("forwarded_for", origin[:min(len(origin), maxAuditedBytes)]))
 	}
 	logger.Info("audit", append(fields, details...)...)
 }

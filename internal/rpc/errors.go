@@ -36,6 +36,8 @@ var CodeOf = map[fault.Reason]codes.Code{
 	fault.Unauthenticated:    codes.Unauthenticated,
 	fault.Forbidden:          codes.PermissionDenied,
 	fault.StoreUnavailable:   codes.Unavailable,
+	fault.NoOwner:            codes.Unavailable,
+	fault.OwnerUnreachable:   codes.Unavailable,
 	fault.StoreDamaged:       codes.DataLoss,
 	fault.Internal:           codes.Internal,
 }
@@ -57,9 +59,23 @@ func statusOf(err error) *status.Status {
 	return detailed
 }
 
-func errorToProto(err error) *pb.Error {
+// ReasonOf returns the reason of a refusal, whether this node made it or another did.
+func ReasonOf(err error) fault.Reason {
+	if reason := fault.ReasonOf(err); reason != "" || err == nil {
+		return reason
+	}
+	for _, detail := range status.Convert(err).Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok {
+			return fault.Reason(info.GetReason())
+		}
+	}
+	return ""
+}
+
+// ErrorToProto returns an error as the result of a call in a batch.
+func ErrorToProto(err error) *pb.Error {
 	s := statusOf(err)
-	return &pb.Error{Code: int32(s.Code()), Reason: string(fault.ReasonOf(err)), Message: s.Message()}
+	return &pb.Error{Code: int32(s.Code()), Reason: string(ReasonOf(err)), Message: s.Message()}
 }
 
 // Statuses turns the errors of the handlers within it into statuses.

@@ -65,13 +65,14 @@ func (s *Service) Batch(ctx context.Context, req *pb.BatchRequest) (*pb.BatchRes
 		return nil, fault.TooMany("calls", len(calls), MaxBatchCalls)
 	}
 	results, rounds, bytes := make([]*pb.Result, 0, len(calls)), make([]started, len(calls)), 0
+	room := replyRoom(ctx)
 	for i := 0; i < len(calls) && ctx.Err() == nil; i++ {
-		results = append(results, s.start(ctx, calls[i], bytes < maxReplyBytes, &rounds[i]))
+		results = append(results, s.start(ctx, calls[i], bytes < room, &rounds[i]))
 		bytes += roughSize(rounds[i].Reply)
 	}
 	for i, result := range results {
 		if err := s.finish(ctx, &rounds[i]); err != nil {
-			if result.Result = (&pb.Result_Error{Error: errorToProto(err)}); s.Observer != nil {
+			if result.Result = (&pb.Result_Error{Error: ErrorToProto(err)}); s.Observer != nil {
 				s.Observer.RefusedInBatch(fault.ReasonOf(err))
 			}
 		}

@@ -95,8 +95,7 @@ func (s *Service) ListSessions(ctx context.Context, req *pb.ListSessionsRequest)
 	}
 	page, bytes := &pb.ListSessionsResponse{}, 0
 	for i, id := range ids {
-		var spec session.Spec
-		err := s.Sessions.Do(ctx, id, func(s *session.Session, _ int64) error { spec = s.Spec(); return nil })
+		spec, err := s.Sessions.Describe(ctx, id)
 		if fault.ReasonOf(err) == fault.SessionNotFound {
 			continue
 		} else if err != nil {

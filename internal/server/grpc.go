@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -38,6 +39,14 @@ func (s *Server) register() {
 	reflection.Register(s.grpc)
 }
 
+// forward comes before the audit, so that a call is logged once, by the node that serves it.
+func (s *Server) forward(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+	if s.node == nil {
+		return handler(ctx, req)
+	}
+	return s.node.Forward(ctx, req, info, handler)
+}
+
 // interceptors run in this order, from the connection inwards.
 func (s *Server) interceptors() []grpc.ServerOption {
 	authenticate := rpc.Authenticate(s.guard)
@@ -50,6 +59,7 @@ func (s *Server) interceptors() []grpc.ServerOption {
 			rpc.Statuses,
 			middleware.UnaryServerInterceptor(authenticate),
 			rpc.Shed(cmp.Or(s.config.MaxCalls, defaultMaxCalls)),
+			s.forward,
 			rpc.Audit(s.logger),
 			recovery.UnaryServerInterceptor(recovered),
 		),

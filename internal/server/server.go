@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -17,9 +18,10 @@ import (
 
 	pb "example.com/paceline/gen/paceline/v1"
 	"example.com/paceline/internal/auth"
+	"example.com/paceline/internal/cluster"
 	"example.com/paceline/internal/session"
 	"example.com/paceline/internal/store"
-	"example.com/paceline/internal/store/pebblestore"
+	"example.com/paceline/internal/store/pgstore"
 )
 
 // Config is the server's flags. In code, a zero limit is the default and an empty MetricsListen is off.
@@ -27,10 +29,12 @@ type Config struct {
 	Listen        string `default:"127.0.0.1:7700" help:"Address for gRPC."`
 	MetricsListen string `default:"127.0.0.1:7701" help:"Address for HTTP: /metrics, /healthz and the API as JSON; empty for none."`
 	DataDir       string `default:"paceline-data" help:"Folder of the store."`
+	Postgres      string `placeholder:"URL" help:"Keep the store in this PostgreSQL database, and in no folder. Prefer the variable, which other users cannot see."`
 	MaxSessions   int    `default:"1000000" help:"Most sessions to hold."`
 	MaxCalls      int    `default:"4096" help:"Most calls to run at once; more are refused."`
 
-	Security      auth.Config `embed:"" group:"Security"`
+	Security      auth.Config    `embed:"" group:"Security"`
+	Cluster       cluster.Config `embed:"" group:"Cluster"`
 	ObserveConfig `embed:"" group:"Observation"`
 }
 
@@ -48,6 +52,7 @@ type Server struct {
 	observer   *observer
 	store      store.Store
 	sessions   *session.Manager
+	node       *cluster.Node // nil outside a cluster
 	health     *health.Server
 	grpc, json *grpc.Server
 	http       *http.Server
@@ -58,11 +63,9 @@ type Server struct {
 	background               sync.WaitGroup
 }
 
-// Start opens the store in the data folder, and serves it.
+// Start opens the store that the config names, and serves it.
 func Start(ctx context.Context, config Config, logger *zap.Logger) (*Server, error) {
-	return start(ctx, config, logger, func() (store.Store, error) {
-		return pebblestore.Open(config.DataDir, pebblestore.Options{Logger: logger})
-	})
+	return start(ctx, config, logger, func() (store.Store, error) { return openStore(ctx, config, logger) })
 }
 
 // Serve serves a store, which it closes when it stops.
@@ -73,7 +76,7 @@ func Serve(ctx context.Context, config Config, opened store.Store, logger *zap.L
 // start checks the config before it opens the store, so that a mistake changes nothing on disk.
 func start(ctx context.Context, config Config, logger *zap.Logger, open func() (store.Store, error)) (_ *Server, err error) {
 	s := &Server{config: config, logger: logger, health: health.NewServer(), failed: make(chan error, 2)}
-	if err := s.secure(); err != nil {
+	if err := errors.Join(config.check(), s.secure()); err != nil {
 		return nil, err
 	}
 	if s.observer, err = newObserver(ctx, config.ObserveConfig, logger); err != nil {
@@ -85,7 +88,7 @@ func start(ctx context.Context, config Config, logger *zap.Logger, open func() (
 	if err := s.observer.openLog(); err != nil {
 		return nil, errors.Join(err, s.store.Close(), s.observer.close())
 	}
-	if s.sessions, err = session.Open(ctx, s.store, s.observer.sessionOptions(session.Options{Logger: logger, MaxSessions: config.MaxSessions})); err != nil {
+	if err := s.openSessions(ctx); err != nil {
 		return nil, errors.Join(err, s.store.Close(), s.observer.close())
 	}
 	if err := s.serve(ctx); err != nil {
@@ -93,6 +96,29 @@ func start(ctx context.Context, config Config, logger *zap.Logger, open func() (
 	}
 	logger.Info("serving", zap.String("grpc", s.Address()), zap.String("metrics", s.MetricsAddress()), zap.Int("sessions", s.sessions.Count()))
 	return s, nil
+}
+
+func (c *Config) check() error {
+	if c.Cluster.Enabled() && c.Postgres == "" {
+		return errors.New("--etcd needs --postgres, since the nodes of a cluster share one store")
+	}
+	return c.Cluster.Check()
+}
+
+// openSessions treats a database as shared even outside a cluster, as nothing keeps a second server from it.
+func (s *Server) openSessions(ctx context.Context) (err error) {
+	database, shared := s.store.(*pgstore.Store)
+	options := session.Options{Logger: s.logger, MaxSessions: s.config.MaxSessions, Shared: shared}
+	if shared && s.config.Cluster.Enabled() {
+		if s.node, err = cluster.New(s.config.Cluster, database.ID(), s.guard, s.logger); err != nil {
+			return err
+		}
+		options.Owns = s.node.Owns
+	}
+	if s.sessions, err = session.Open(ctx, s.store, s.observer.sessionOptions(options)); err != nil && s.node != nil {
+		s.node.Close()
+	}
+	return err
 }
 
 func (s *Server) secure() (err error) {
@@ -107,19 +133,27 @@ func (s *Server) secure() (err error) {
 
 func (s *Server) serve(ctx context.Context) (err error) {
 	s.register()
-	s.setHealth(grpc_health_v1.HealthCheckResponse_SERVING)
-	ctx, s.stopBackground = context.WithCancel(context.WithoutCancel(ctx))
-	watchCredentials := func(ctx context.Context) { s.guard.Watch(ctx, s.logger) }
-	for _, task := range []func(context.Context){s.sessions.Sweep, s.sessions.SolveRegrets, s.watchHealth, watchCredentials} {
-		s.background.Go(func() { task(ctx) })
-	}
+	s.setHealth(grpc_health_v1.HealthCheckResponse_NOT_SERVING)
+	var life context.Context
+	life, s.stopBackground = context.WithCancel(context.WithoutCancel(ctx))
 	if s.http, err = s.newHTTP(); err == nil && s.httpAddress != nil {
 		err = s.listen(s.httpAddress, s.guard.TLS(), s.http.Serve)
+	}
+	if err == nil {
+		err = s.listen(s.grpcAddress, nil, s.grpc.Serve)
+	}
+	if err == nil && s.node != nil {
+		err = s.node.Join(ctx, s.sessions)
 	}
 	if err != nil {
 		return err
 	}
-	return s.listen(s.grpcAddress, nil, s.grpc.Serve)
+	s.setHealth(grpc_health_v1.HealthCheckResponse_SERVING)
+	watchCredentials := func(ctx context.Context) { s.guard.Watch(ctx, s.logger) }
+	for _, task := range []func(context.Context){s.sessions.Sweep, s.sessions.SolveRegrets, s.watchHealth, watchCredentials} {
+		s.background.Go(func() { task(life) })
+	}
+	return nil
 }
 
 // listen serves an address, and fills in its port.
@@ -140,7 +174,8 @@ func (s *Server) setHealth(state grpc_health_v1.HealthCheckResponse_ServingStatu
 	s.health.SetServingStatus(pb.DecisionService_ServiceDesc.ServiceName, state)
 }
 
-// watchHealth follows the store, whose Check also lets it recover while no calls come.
+// watchHealth follows the store, whose Check also lets it recover while no calls come, and the
+// node's place in its cluster.
 func (s *Server) watchHealth(ctx context.Context) {
 	for healthy, ticks := true, time.Tick(healthInterval); ; {
 		select {
@@ -149,12 +184,16 @@ func (s *Server) watchHealth(ctx context.Context) {
 		case <-ticks:
 		}
 		err := s.store.Check(ctx)
+		if s.node != nil {
+			s.node.SetFit(err == nil)
+			err = cmp.Or(err, s.node.Check())
+		}
 		switch {
 		case err != nil && healthy && ctx.Err() == nil:
-			s.logger.Error("the store cannot take writes", zap.Error(err))
+			s.logger.Error("the server cannot take writes", zap.Error(err))
 			s.setHealth(grpc_health_v1.HealthCheckResponse_NOT_SERVING)
 		case err == nil && !healthy:
-			s.logger.Info("the store has recovered")
+			s.logger.Info("the server has recovered")
 			s.setHealth(grpc_health_v1.HealthCheckResponse_SERVING)
 		}
 		healthy = err == nil
@@ -183,9 +222,12 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 }
 
-// Stop lets running calls end, and closes the store.
+// Stop hands a node's sessions over, lets running calls end, and closes the store.
 func (s *Server) Stop() error {
-	s.health.Shutdown()
+	if s.health.Shutdown(); s.node != nil {
+		s.node.Leave()
+		defer s.node.Close()
+	}
 	patience, cancel := context.WithTimeout(context.Background(), stopGrace)
 	defer cancel()
 	context.AfterFunc(patience, s.grpc.Stop)

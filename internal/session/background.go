@@ -108,7 +108,7 @@ func (m *Manager) solveRegret(ctx context.Context, id string) error {
 	return err
 }
 
-// Count returns how many sessions there are.
+// Count returns how many sessions this node has.
 func (m *Manager) Count() int {
 	m.mu.RLock()
 	defer m.mu.RUnlock()

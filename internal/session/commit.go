@@ -66,8 +66,10 @@ func (m *Manager) Close() {
 }
 
 // enqueue returns the commit after which a locked session's present state is durable, or nil.
+// In a shared store even a call that changed nothing needs one, whose epoch check shows that no other
+// node has moved on: or else a former owner could refuse a report on its successor's decision.
 func (m *Manager) enqueue(e *entry) *commit {
-	if !e.session.Changed() {
+	if !e.session.Changed() && !m.Shared {
 		return e.flying
 	}
 	if e.pending == nil {

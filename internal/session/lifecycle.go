@@ -21,12 +21,15 @@ func (m *Manager) Create(spec Spec) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
-	e, err := m.lockOrAdd(spec.ID)
+	e, err := m.lockOrAdd(spec.ID, false)
+	if err == nil {
+		err = m.checkOwned(e)
+	}
 	if err != nil {
 		return Spec{}, err
 	}
 	defer e.mu.Unlock()
-	if e.session != nil {
+	if e.session != nil && !m.Shared {
 		return Spec{}, errExists(spec.ID)
 	}
 	ctx, cancel := storeContext()
@@ -39,6 +42,9 @@ func (m *Manager) Create(spec Spec) (Spec, error) {
 		// The entry stays: the next look at it finds out whether the write landed.
 		return Spec{}, m.failed("create a session", err)
 	}
+	if e.session != nil {
+		_ = m.drop(e, store.ErrFenced) // Another node has deleted its namesake.
+	}
 	s.Committed()
 	e.session, e.epoch, e.regret, e.solved = s, epoch, Regret{}, version{}
 	e.publish()
@@ -49,7 +55,8 @@ func errExists(id string) error {
 	return fault.New(fault.SessionExists, "session.id", "there is already a session %q", id)
 }
 
-func (m *Manager) lockOrAdd(id string) (*entry, error) {
+// lockOrAdd returns a locked entry. A guessed one is for a session that exists, if at all, so it needs no room.
+func (m *Manager) lockOrAdd(id string, guessed bool) (*entry, error) {
 	for {
 		if e := m.lock(id); e != nil {
 			return e, nil
@@ -58,11 +65,11 @@ func (m *Manager) lockOrAdd(id string) (*entry, error) {
 		switch {
 		case m.entries[id] != nil:
 			m.mu.Unlock()
-		case len(m.entries) >= m.MaxSessions:
+		case len(m.entries) >= m.MaxSessions && !guessed:
 			m.mu.Unlock()
 			return nil, fault.New(fault.CapacityReached, "", "the server has its limit of %d sessions", m.MaxSessions)
 		default:
-			e := &entry{id: id}
+			e := &entry{id: id, guessed: guessed}
 			e.mu.Lock()
 			m.entries[id] = e
 			m.mu.Unlock()

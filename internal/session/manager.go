@@ -30,6 +30,9 @@ type Options struct {
 	Entropy io.Reader
 	// OnCommit is told how long each write to the store took.
 	OnCommit func(time.Duration)
+	// Shared says that other nodes may use the store, and Owns which sessions are this one's to take.
+	Shared bool
+	Owns   func(id string) bool
 }
 
 // Manager holds the sessions of one store, and answers for them only once their changes are
@@ -57,6 +60,8 @@ type entry struct {
 	pending, flying *commit
 	// gone says that the entry has left the manager, and must be looked up again.
 	gone bool
+	// guessed says that only a caller's word suggests that the session exists.
+	guessed bool
 
 	// due is when time alone will next change the session.
 	due atomic.Int64
@@ -70,27 +75,32 @@ type entry struct {
 	surveyed bool
 }
 
-// Open reads every session of a store, so that damage is found before anything is served.
-func Open(ctx context.Context, s store.Store, options Options) (*Manager, error) {
+// Open reads every session of a store, so that damage is found before anything is served. In a shared
+// store it only finds those that it owns, as to read a session is to take it from another node.
+func Open(ctx context.Context, s store.Store, options Options) (_ *Manager, err error) {
 	m := &Manager{store: s, Options: options.withDefaults(), entries: map[string]*entry{}, solving: make(chan struct{}, 1)}
-	for after := ""; ; {
-		ids, err := s.Sessions(ctx, after, scanPage)
-		if err != nil {
-			return nil, err
-		}
-		for _, after = range ids {
-			e := &entry{id: after}
-			if err := m.load(e); err != nil {
-				return nil, fmt.Errorf("session %q: %w", after, err)
-			}
-			m.entries[after] = e
-		}
-		m.restIdle(m.all())
-		if len(ids) < scanPage {
-			m.startCommitter()
-			return m, nil
-		}
+	if m.Shared {
+		err = m.Adopt(ctx)
+	} else {
+		err = m.eachStored(ctx, m.loadAll)
 	}
+	if err != nil {
+		return nil, err
+	}
+	m.startCommitter()
+	return m, nil
+}
+
+func (m *Manager) loadAll(ids []string) error {
+	for _, id := range ids {
+		e := &entry{id: id}
+		if err := m.load(e); err != nil {
+			return fmt.Errorf("session %q: %w", id, err)
+		}
+		m.entries[id] = e
+	}
+	m.restIdle(m.all())
+	return nil
 }
 
 func (o Options) withDefaults() Options {
@@ -108,6 +118,9 @@ func (o Options) withDefaults() Options {
 	}
 	if o.Entropy == nil {
 		o.Entropy = rand.Reader
+	}
+	if o.Owns == nil {
+		o.Owns = func(string) bool { return true }
 	}
 	if o.OnCommit == nil {
 		o.OnCommit = func(time.Duration) {}
@@ -150,6 +163,7 @@ func (m *Manager) load(e *entry) (err error) {
 	if e.epoch, err = m.store.Acquire(ctx, e.id); err != nil {
 		return err
 	}
+	e.guessed = false
 	if e.session, err = Load(rowReader{m.store, e.id}); err == nil {
 		e.publish()
 	}
@@ -239,12 +253,12 @@ func (m *Manager) start(id string, call func(*entry) error) (ticket Ticket) {
 	if m.backlog.Load() >= MaxBacklog {
 		return Ticket{err: fault.New(fault.Overloaded, "", "the store is too far behind: retry later")}
 	}
-	e := m.lock(id)
-	if e == nil {
-		return Ticket{err: errNoSession(id)}
+	e, err := m.lockOwned(id)
+	if err != nil {
+		return Ticket{err: err}
 	}
 	defer e.mu.Unlock()
-	err := contain(func() error {
+	err = contain(func() error {
 		if e.session == nil {
 			if err := m.load(e); err != nil {
 				return err
@@ -257,7 +271,10 @@ func (m *Manager) start(id string, call func(*entry) error) (ticket Ticket) {
 		return Ticket{err: errNoSession(id)}
 	}
 	if err != nil && fault.ReasonOf(err) == "" {
-		return Ticket{err: m.drop(e, err)}
+		if e.guessed {
+			m.forget(e)
+		}
+		return Ticket{err: m.drop(e, m.doubt(e, err))}
 	}
 	if e.gone {
 		return Ticket{}

@@ -1,0 +1,137 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	etcd "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
+)
+
+const (
+	// leaseTime is how long a dead node keeps its sessions.
+	leaseTime     = 3 * time.Second
+	renewInterval = 500 * time.Millisecond
+	// etcdTimeout leaves time within a lease to try another of etcd's addresses.
+	etcdTimeout = time.Second
+	// adoptInterval bounds how long a session that was created during a handover can go unnoticed.
+	adoptInterval = time.Minute
+)
+
+// keepMembership refreshes the lease and the view, at intervals and whenever a member comes or goes.
+func (n *Node) keepMembership(ctx context.Context) {
+	var events etcd.WatchChan
+	watches := make(chan etcd.WatchChan, 1)
+	// Watch waits for etcd, which must not keep the lease from being given up.
+	watch := func() { watches <- n.etcd.Watch(etcd.WithRequireLeader(ctx), n.prefix, etcd.WithPrefix()) }
+	for ticks, watching, failing := time.Tick(renewInterval), false, false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case events = <-watches:
+		case _, open := <-events:
+			if !open {
+				events, watching = nil, false
+			}
+		case <-ticks:
+			if !watching {
+				watching = true
+				n.tasks.Go(watch)
+			}
+		}
+		err := n.refresh(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			n.logger.Error("etcd does not answer", zap.Error(err))
+		}
+		failing = err != nil
+	}
+}
+
+// refresh holds a lease while the node is fit, and reads the members. Without word from etcd it keeps
+// the last view, less itself once the others will have taken its sessions.
+func (n *Node) refresh(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, etcdTimeout)
+	defer cancel()
+	addresses, err := n.register(ctx)
+	if err != nil {
+		addresses = n.view.Load().addresses()
+	}
+	n.publish(addresses, n.lease != etcd.NoLease && time.Since(n.renewed) < leaseTime)
+	return err
+}
+
+// register returns the members, with the node among them if it is fit.
+func (n *Node) register(ctx context.Context) ([]string, error) {
+	if n.unfit.Load() {
+		n.revoke(ctx)
+		return n.members(ctx)
+	}
+	fresh, err := n.renew(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A key from before a restart is there, but will go with its old lease.
+	if addresses, err := n.members(ctx); !fresh && (err != nil || slices.Contains(addresses, n.address)) {
+		return addresses, err
+	}
+	if _, err := n.etcd.Put(ctx, n.prefix+n.address, "", etcd.WithLease(n.lease)); err != nil {
+		return nil, err
+	}
+	return n.members(ctx)
+}
+
+// renew extends the lease, or takes a fresh one.
+func (n *Node) renew(ctx context.Context) (fresh bool, err error) {
+	began := time.Now()
+	if n.lease != etcd.NoLease {
+		_, err = n.etcd.KeepAliveOnce(ctx, n.lease)
+	}
+	if fresh = n.lease == etcd.NoLease || errors.Is(err, rpctypes.ErrLeaseNotFound); fresh {
+		var granted *etcd.LeaseGrantResponse
+		if granted, err = n.etcd.Grant(ctx, int64(leaseTime.Seconds())); err == nil {
+			n.lease = granted.ID
+		}
+	}
+	if err == nil {
+		n.renewed = began
+	}
+	return fresh, err
+}
+
+func (n *Node) revoke(ctx context.Context) {
+	if n.lease != etcd.NoLease {
+		_, _ = n.etcd.Revoke(ctx, n.lease) // If this fails, the lease runs out.
+		n.lease = etcd.NoLease
+	}
+}
+
+func (n *Node) members(ctx context.Context) (addresses []string, err error) {
+	reply, err := n.etcd.Get(ctx, n.prefix, etcd.WithPrefix(), etcd.WithKeysOnly())
+	if err != nil {
+		return nil, err
+	}
+	for _, pair := range reply.Kvs {
+		addresses = append(addresses, strings.TrimPrefix(string(pair.Key), n.prefix))
+	}
+	return addresses, nil
+}
+
+// rebalance keeps the sessions in memory in step with the view. Calls do not wait for it.
+func (n *Node) rebalance(ctx context.Context) {
+	for wait := adoptInterval; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-n.changed:
+		case <-time.After(wait):
+		}
+		n.sessions.Release(ctx)
+		if wait = adoptInterval; n.Check() == nil && n.sessions.Adopt(ctx) != nil {
+			wait = time.Second // The store's health is logged elsewhere.
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package session
+
+import (
+	"context"
+	"errors"
+
+	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/store"
+)
+
+// ErrNoOwner refuses a call on a session that this node may not take.
+var ErrNoOwner = fault.New(fault.NoOwner, "", "the session is between two nodes, and the call has changed nothing: retry it")
+
+// eachStored visits the ids of the stored sessions, a page at a time.
+func (m *Manager) eachStored(ctx context.Context, visit func(ids []string) error) error {
+	for after := ""; ; {
+		ids, err := m.store.Sessions(ctx, after, scanPage)
+		if err == nil {
+			err = visit(ids)
+		}
+		if err != nil || len(ids) < scanPage {
+			return err
+		}
+		after = ids[len(ids)-1]
+	}
+}
+
+// Adopt finds the stored sessions that this node owns. Sweep then reads them, so that their holds
+// time out and their metrics show even if no call comes.
+func (m *Manager) Adopt(ctx context.Context) error {
+	return m.eachStored(ctx, func(ids []string) error {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		for _, id := range ids {
+			if m.entries[id] == nil && m.Owns(id) {
+				m.entries[id] = &entry{id: id}
+			}
+		}
+		return nil
+	})
+}
+
+// Release lets go of the sessions that this node no longer owns, each once its changes are durable.
+func (m *Manager) Release(ctx context.Context) {
+	for _, e := range m.all() {
+		for last := m.release(e); last != nil; last = m.release(e) {
+			select {
+			case <-last.done:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+}
+
+// release forgets an entry that is not owned, or returns the commit to wait for first.
+func (m *Manager) release(e *entry) *commit {
+	if m.Owns(e.id) {
+		return nil
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch {
+	case e.pending != nil:
+		return e.pending
+	case e.flying == nil && !e.gone:
+		e.session = nil
+		m.forget(e)
+	}
+	return e.flying
+}
+
+// lockOwned returns the entry of a session that may exist, locked. In a shared store, another node
+// may have created it.
+func (m *Manager) lockOwned(id string) (*entry, error) {
+	e := m.lock(id)
+	if e == nil && m.Shared && CheckID("", id) == nil {
+		e, _ = m.lockOrAdd(id, true) // It refuses only new sessions.
+	}
+	if e == nil {
+		return nil, errNoSession(id)
+	}
+	return e, m.checkOwned(e)
+}
+
+// checkOwned unlocks and refuses an entry that this node does not own. Since it looks under the lock,
+// no change can follow a Release.
+func (m *Manager) checkOwned(e *entry) error {
+	if m.Owns(e.id) {
+		return nil
+	}
+	if e.session == nil {
+		m.forget(e)
+	}
+	e.mu.Unlock()
+	return ErrNoOwner
+}
+
+// doubt tells damage from the rows of a newer owner, which need not fit what a former one remembers.
+func (m *Manager) doubt(e *entry, cause error) error {
+	if !m.Shared || !errors.Is(cause, ErrDamaged) {
+		return cause
+	}
+	ctx, cancel := storeContext()
+	defer cancel()
+	if err := m.store.Commit(ctx, []store.Change{{Session: e.id, Epoch: e.epoch}})[0]; err != nil {
+		return err
+	}
+	return cause
+}
+
+// Describe returns a session's spec. From a shared store it reads the row, so that any node can list
+// the sessions of all.
+func (m *Manager) Describe(ctx context.Context, id string) (spec Spec, err error) {
+	if !m.Shared {
+		err = m.Do(ctx, id, func(s *Session, _ int64) error { spec = s.Spec(); return nil })
+		return spec, err
+	}
+	var stored config
+	row, err := m.store.Get(ctx, id, configRow)
+	if row != nil {
+		err = decode(row, &stored)
+	} else if err == nil {
+		return spec, errNoSession(id)
+	}
+	if err != nil {
+		return spec, m.failed("read session "+id, err)
+	}
+	return stored.Spec, nil
+}

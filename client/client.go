@@ -112,8 +112,8 @@ func (c *Client) admit(q *queue, call *call) error {
 	return q.add(call)
 }
 
-// await makes a call and waits for it. Its end goes either to the caller or to abandoned, never to both.
-func (c *Client) await(ctx context.Context, q *queue, call *call, abandoned func(*pb.Result, error)) (*pb.Result, error) {
+// await makes a call and waits for it. Unless the caller gets its result, its end goes to unseen.
+func (c *Client) await(ctx context.Context, q *queue, call *call, unseen func(*pb.Result, error)) (*pb.Result, error) {
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, c.config.Timeout)
@@ -127,9 +127,12 @@ func (c *Client) await(ctx context.Context, q *queue, call *call, abandoned func
 	call.ctx, call.done = ctx, func(result *pb.Result, err error) {
 		select {
 		case handover <- end{result, err}:
+			if err == nil {
+				return
+			}
 		case <-ctx.Done():
-			abandoned(result, err)
 		}
+		unseen(result, err)
 	}
 	if err := c.admit(q, call); err != nil {
 		return nil, err

@@ -105,6 +105,24 @@ func TestAbandonedDecision(t *testing.T) {
 	}
 }
 
+func TestARefusedRetryStillFreesTheFirstTry(t *testing.T) {
+	r := newRig(t)
+	var batches atomic.Int64
+	r.through(func(send func() error) error {
+		switch batches.Add(1) {
+		case 1:
+			assert.NoError(t, send())
+			return errReplyLost
+		case 2:
+			return status.Error(codes.Unauthenticated, "this node does not know the token yet")
+		}
+		return send()
+	})
+	_, err := r.Decide(t.Context(), ask())
+	require.Equal(t, codes.Unauthenticated, status.Code(err))
+	assert.Equal(t, [2]int64{0, 0}, r.books())
+}
+
 func TestConcurrentCallsShareBatchesAndFailAlone(t *testing.T) {
 	r := newRig(t)
 	decisions := make([]*pb.DecideResponse, 100)

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/balancer/leastrequest"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/resolver"
 	"google.golang.org/grpc/resolver/manual"
 )
@@ -26,6 +27,10 @@ var reconnect = grpc.ConnectParams{
 	Backoff:           backoff.Config{BaseDelay: 20 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 800 * time.Millisecond},
 	MinConnectTimeout: 5 * time.Second,
 }
+
+// liveness has Linux drop a connection whose bytes go unacknowledged for Timeout, as when a machine
+// dies, where TCP alone takes a quarter of an hour. A server allows a ping only every five minutes.
+var liveness = keepalive.ClientParameters{Time: 6 * time.Minute, Timeout: 5 * time.Second}
 
 func dial(config Config) (*grpc.ClientConn, error) {
 	switch {
@@ -52,7 +57,8 @@ func dial(config Config) (*grpc.ClientConn, error) {
 	}
 	options := []grpc.DialOption{
 		grpc.WithResolvers(nodes), grpc.WithDefaultServiceConfig(leastBusy), grpc.WithTransportCredentials(transport),
-		grpc.WithConnectParams(reconnect), grpc.WithIdleTimeout(0), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReplyBytes)),
+		grpc.WithConnectParams(reconnect), grpc.WithKeepaliveParams(liveness), grpc.WithIdleTimeout(0),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReplyBytes)),
 	}
 	if config.Token != "" {
 		options = append(options, grpc.WithPerRPCCredentials(token{"authorization": "Bearer " + config.Token}))

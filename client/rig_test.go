@@ -2,6 +2,7 @@ package client_test
 
 import (
 	"context"
+	"os"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -117,4 +118,17 @@ func within(t *testing.T, d time.Duration) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), d)
 	t.Cleanup(cancel)
 	return ctx
+}
+
+// exampleServer is a server for an example, which has no testing.T.
+func exampleServer() (address string, stop func()) {
+	folder, err := os.MkdirTemp("", "paceline")
+	if err != nil {
+		panic(err)
+	}
+	running, err := server.Start(context.Background(), server.Config{Listen: "127.0.0.1:0", DataDir: folder}, zap.NewNop())
+	if err != nil {
+		panic(err)
+	}
+	return running.Address(), func() { _, _ = running.Stop(), os.RemoveAll(folder) }
 }

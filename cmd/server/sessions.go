@@ -1,15 +1,30 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"os"
 
 	"google.golang.org/grpc"
 
+	pb "example.com/paceline/gen/paceline/v1"
 	"example.com/paceline/internal/auth"
+	"example.com/paceline/internal/operate"
 )
 
 // sessionCommands act on the sessions of a running server.
-type sessionCommands struct{}
+type sessionCommands struct {
+	Apply  applyCommand  `cmd:"" group:"Sessions" help:"Create a session from a file, or update it to match."`
+	List   listCommand   `cmd:"" group:"Sessions" help:"List the sessions."`
+	Show   showCommand   `cmd:"" group:"Sessions" help:"Print a session as a file."`
+	Status statusCommand `cmd:"" group:"Sessions" help:"Show each budget's delivery against its plan."`
+	Pause  pauseCommand  `cmd:"" group:"Sessions" help:"Stop serving a session, or some of its arms."`
+	Resume resumeCommand `cmd:"" group:"Sessions" help:"Serve a session, or some of its arms, again."`
+	TopUp  topUpCommand  `cmd:"" group:"Sessions" help:"Raise or cut a budget's limit."`
+	Spend  spendCommand  `cmd:"" group:"Sessions" help:"Export spend by budget, arm and day as CSV."`
+	Adjust adjustCommand `cmd:"" group:"Sessions" help:"Book a refund, an opening balance or a late cost."`
+	Delete deleteCommand `cmd:"" group:"Sessions" help:"Delete a session and its spend records."`
+}
 
 // remote is the server that a command calls.
 type remote struct {
@@ -18,9 +33,89 @@ type remote struct {
 }
 
 func (r remote) with(use func(*grpc.ClientConn) error) error {
-	conn, err := r.Dial(r.Server)
+	conn, err := r.Dial(r.Server, grpc.WithUnaryInterceptor(operate.Patience))
 	if err != nil {
 		return err
 	}
 	return errors.Join(use(conn), conn.Close())
+}
+
+func (r remote) operate(use func(operate.Operator) error) error {
+	return r.with(func(conn *grpc.ClientConn) error {
+		return operate.Explain(use(operate.Operator{Service: pb.NewDecisionServiceClient(conn), Out: os.Stdout}))
+	})
+}
+
+type (
+	listCommand struct{ remote }
+	showCommand struct {
+		remote
+		Session string `arg:"" help:"The session's id."`
+	}
+	statusCommand showCommand
+	applyCommand  struct {
+		operate.Apply
+		remote
+	}
+	pauseCommand struct {
+		operate.Pause
+		remote
+	}
+	resumeCommand pauseCommand
+	topUpCommand  struct {
+		operate.TopUp
+		remote
+	}
+	spendCommand struct {
+		operate.Spend
+		remote
+	}
+	adjustCommand struct {
+		operate.Adjust
+		remote
+	}
+	deleteCommand struct {
+		operate.Delete
+		remote
+	}
+)
+
+func (c *applyCommand) Run(ctx context.Context) error {
+	return c.operate(func(o operate.Operator) error { return o.Apply(ctx, c.Apply) })
+}
+
+func (c *listCommand) Run(ctx context.Context) error {
+	return c.operate(func(o operate.Operator) error { return o.List(ctx) })
+}
+
+func (c *showCommand) Run(ctx context.Context) error {
+	return c.operate(func(o operate.Operator) error { return o.Show(ctx, c.Session) })
+}
+
+func (c *statusCommand) Run(ctx context.Context) error {
+	return c.operate(func(o operate.Operator) error { return o.Status(ctx, c.Session) })
+}
+
+func (c *pauseCommand) Run(ctx context.Context) error {
+	return c.operate(func(o operate.Operator) error { return o.SetPaused(ctx, c.Pause, true) })
+}
+
+func (c *resumeCommand) Run(ctx context.Context) error {
+	return c.operate(func(o operate.Operator) error { return o.SetPaused(ctx, c.Pause, false) })
+}
+
+func (c *topUpCommand) Run(ctx context.Context) error {
+	return c.operate(func(o operate.Operator) error { return o.TopUp(ctx, c.TopUp) })
+}
+
+func (c *spendCommand) Run(ctx context.Context) error {
+	return c.operate(func(o operate.Operator) error { return o.Spend(ctx, c.Spend) })
+}
+
+func (c *adjustCommand) Run(ctx context.Context) error {
+	return c.operate(func(o operate.Operator) error { return o.Adjust(ctx, c.Adjust) })
+}
+
+func (c *deleteCommand) Run(ctx context.Context) error {
+	return c.operate(func(o operate.Operator) error { return o.Delete(ctx, c.Delete) })
 }

@@ -1,0 +1,119 @@
+package operate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+
+	pb "example.com/paceline/gen/paceline/v1"
+)
+
+// Pause names a session, or some of its arms.
+type Pause struct {
+	Session string   `arg:"" help:"The session's id."`
+	Arms    []string `arg:"" optional:"" sep:"none" help:"Only these arms."`
+}
+
+// SetPaused pauses or resumes. It names no revision, so that no other edit can keep a pause from landing.
+func (o Operator) SetPaused(ctx context.Context, p Pause, paused bool) error {
+	mask := &fieldmaskpb.FieldMask{Paths: []string{"paused"}}
+	request := &pb.UpdateSessionRequest{Session: &pb.Session{Id: p.Session}}
+	for _, id := range p.Arms {
+		request.ArmEdits = append(request.ArmEdits, &pb.ArmEdit{Arm: &pb.Arm{Id: id, Paused: paused}, Mask: mask})
+	}
+	if len(p.Arms) == 0 {
+		request.Session.Paused, request.UpdateMask = paused, mask
+	}
+	reply, err := o.Service.UpdateSession(ctx, request)
+	if err != nil {
+		return err
+	}
+	return o.say("%s: %s", text(p.Session), state(reply.GetSession()))
+}
+
+// TopUp moves a limit. Naming both ends tells a repeat, which finds To, from a rival edit, which left neither.
+type TopUp struct {
+	Session string `arg:"" help:"The session's id."`
+	Budget  string `arg:"" help:"The budget's id."`
+	From    int64  `env:"-" required:"" placeholder:"N" help:"The limit that it has now."`
+	To      int64  `env:"-" required:"" placeholder:"N" help:"The limit that it should have."`
+	Daily   bool   `env:"-" help:"Change daily_limit in place of limit."`
+}
+
+// TopUp changes the limit only if it is still From.
+func (o Operator) TopUp(ctx context.Context, t TopUp) error {
+	return untilSettled(func() error {
+		live, err := o.get(ctx, t.Session)
+		if err != nil {
+			return err
+		}
+		old := byID(live.GetSession().GetBudgets())[t.Budget]
+		if old == nil {
+			return fmt.Errorf("session %q has no budget %q", t.Session, t.Budget)
+		}
+		field, limit, edit := "limit", old.Limit, &pb.Budget{Id: t.Budget, Limit: &t.To}
+		if t.Daily {
+			field, limit, edit = "daily_limit", old.DailyLimit, &pb.Budget{Id: t.Budget, DailyLimit: &t.To}
+		}
+		switch {
+		case limit == nil:
+			return fmt.Errorf("budget %q has no %s: it has %s, and --daily chooses between them", t.Budget, field, limitsOf(old))
+		case *limit == t.To:
+			return o.say("%s: %s is already %d, so nothing was changed", text(t.Budget), field, t.To)
+		case *limit != t.From:
+			return conflict("nothing was changed: the %s of %q is %d, not %d", field, t.Budget, *limit, t.From)
+		}
+		_, err = o.Service.UpdateSession(ctx, &pb.UpdateSessionRequest{
+			Session: &pb.Session{Id: t.Session, Revision: live.GetSession().GetRevision()}, BudgetEdits: []*pb.BudgetEdit{{Budget: edit}},
+		})
+		if err != nil {
+			return err
+		}
+		return o.say("%s: %s %d -> %d %s", text(t.Budget), field, t.From, t.To, text(old.GetResource()))
+	})
+}
+
+// Adjust books money outside any decision.
+type Adjust struct {
+	Session string `arg:"" help:"The session's id."`
+	Budget  string `arg:"" help:"The budget's id."`
+	ID      string `env:"-" required:"" help:"Names the adjustment, such as an invoice's number. Each is booked once."`
+	Spent   int64  `env:"-" placeholder:"N" help:"Add this to spent; --spent=-N refunds."`
+	Assumed int64  `env:"-" placeholder:"N" help:"Add this to assumed; --assumed=-N writes off holds that will never be reported."`
+	Day     string `env:"-" placeholder:"YYYY-MM-DD" help:"The day to book it on. Default: today."`
+	Reason  string `env:"-" help:"Why, for the audit log."`
+}
+
+// Adjust books an adjustment once.
+func (o Operator) Adjust(ctx context.Context, a Adjust) error {
+	reply, err := o.Service.AdjustSpend(ctx, &pb.AdjustSpendRequest{
+		SessionId: a.Session, BudgetId: a.Budget, AdjustmentId: a.ID, Day: a.Day, Spent: a.Spent, Assumed: a.Assumed, Reason: a.Reason,
+	})
+	if err != nil {
+		return err
+	}
+	if reply.GetDuplicate() {
+		return o.say("%s: %s was booked before, so nothing was changed", text(a.Budget), text(a.ID))
+	}
+	return o.say("%s: booked %s (spent %+d, assumed %+d)", text(a.Budget), text(a.ID), a.Spent, a.Assumed)
+}
+
+// Delete names a session to delete.
+type Delete struct {
+	Session string `arg:"" help:"The session's id."`
+	Yes     bool   `env:"-" help:"Confirm that its spend records and all that it has learnt are to go."`
+	Force   bool   `env:"-" help:"Delete it even while holds are open."`
+}
+
+// Delete deletes a session for good.
+func (o Operator) Delete(ctx context.Context, d Delete) error {
+	if !d.Yes {
+		return errors.New("deleting a session also deletes its spend records: export them with the spend command, and then pass --yes")
+	}
+	if _, err := o.Service.DeleteSession(ctx, &pb.DeleteSessionRequest{SessionId: d.Session, Force: d.Force}); err != nil {
+		return err
+	}
+	return o.say("%s: deleted", text(d.Session))
+}

@@ -1,0 +1,157 @@
+package operate
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+
+	pb "example.com/paceline/gen/paceline/v1"
+)
+
+// plan is the update that takes a live session to a wanted one, with its account in words.
+type plan struct {
+	request                  *pb.UpdateSessionRequest
+	changes, kept, obstacles []string
+	// extraArms are kept from the live session, so the file says nothing of their order.
+	extraArms map[string]*pb.Arm
+}
+
+func (p *plan) change(format string, args ...any) {
+	p.changes = append(p.changes, fmt.Sprintf(format, args...))
+}
+
+func (p *plan) keep(format string, args ...any) {
+	p.kept = append(p.kept, "= "+fmt.Sprintf(format, args...))
+}
+
+func (p *plan) obstruct(when bool, why string) {
+	if when {
+		p.obstacles = append(p.obstacles, why)
+	}
+}
+
+const (
+	extrasObstacle = "the server has arms or budgets that the file lacks: pass --extras=keep or --extras=remove"
+	limitsObstacle = "limits differ from the file's, as after a top-up: pass --limits=keep or --limits=set"
+)
+
+func (p *plan) compare(a Apply, live, wanted *pb.Session) {
+	settings := proto.CloneOf(wanted)
+	settings.Arms, settings.Budgets = nil, nil
+	mask := p.differ("", live, settings, "arms", "budgets")
+	for _, fixed := range []string{"action", "algorithm", "replay_clock", "seed"} {
+		p.obstruct(slices.Contains(mask.GetPaths(), fixed), fixed+" cannot change: use a new session")
+	}
+	p.request = &pb.UpdateSessionRequest{Session: settings, UpdateMask: mask}
+	p.compareArms(a, live.GetArms(), wanted.GetArms())
+	p.compareBudgets(a, live.GetBudgets(), wanted.GetBudgets())
+}
+
+func (p *plan) compareArms(a Apply, live, wanted []*pb.Arm) {
+	before, gone := byID(live), missing(live, wanted)
+	var edits []*pb.ArmEdit
+	for _, arm := range gone {
+		p.change("- arm %s", text(arm.GetId()))
+		p.obstruct(a.Extras != "remove", extrasObstacle)
+		edits = append(edits, &pb.ArmEdit{Arm: &pb.Arm{Id: arm.GetId()}, Remove: true})
+	}
+	for _, arm := range wanted {
+		if old := before[arm.GetId()]; old == nil {
+			p.change("+ arm %s", compact(arm))
+			edits = append(edits, &pb.ArmEdit{Arm: arm})
+		} else if mask := p.differ("arm "+text(arm.GetId())+": ", old, arm); len(mask.GetPaths()) > 0 {
+			edits = append(edits, &pb.ArmEdit{Arm: arm, Mask: mask})
+		}
+	}
+	if !slices.Equal(p.order(append(missing(live, gone), missing(wanted, live)...)), p.order(wanted)) {
+		p.change("~ the order of the arms")
+		edits = reordered(live, wanted)
+	}
+	p.request.ArmEdits = edits
+}
+
+func (p *plan) order(arms []*pb.Arm) (ids []string) {
+	for _, arm := range arms {
+		if p.extraArms[arm.GetId()] == nil {
+			ids = append(ids, arm.GetId())
+		}
+	}
+	return ids
+}
+
+// reordered removes every arm and adds the wanted ones. Within one update, an arm loses nothing by that.
+func reordered(live, wanted []*pb.Arm) (edits []*pb.ArmEdit) {
+	for _, arm := range live {
+		edits = append(edits, &pb.ArmEdit{Arm: &pb.Arm{Id: arm.GetId()}, Remove: true})
+	}
+	for _, arm := range wanted {
+		edits = append(edits, &pb.ArmEdit{Arm: arm})
+	}
+	return edits
+}
+
+func (p *plan) compareBudgets(a Apply, live, wanted []*pb.Budget) {
+	before, edits := byID(live), &p.request.BudgetEdits
+	for _, budget := range missing(live, wanted) {
+		p.change("- budget %s", text(budget.GetId()))
+		p.obstruct(a.Extras != "remove", extrasObstacle)
+		*edits = append(*edits, &pb.BudgetEdit{Budget: &pb.Budget{Id: budget.GetId()}, Remove: true})
+	}
+	for _, budget := range wanted {
+		old := before[budget.GetId()]
+		if old == nil {
+			p.change("+ budget %s", compact(budget))
+			*edits = append(*edits, &pb.BudgetEdit{Budget: budget})
+			continue
+		}
+		slices.Sort(old.GetArmIds())
+		slices.Sort(budget.GetArmIds())
+		if mask := p.differ("budget "+text(budget.GetId())+": ", old, budget); len(mask.GetPaths()) > 0 {
+			p.obstruct(a.Limits != "set" && limitsOf(old) != limitsOf(budget), limitsObstacle)
+			p.obstruct(old.GetResource() != budget.GetResource(), "a budget's resource cannot change: use a new id")
+			*edits = append(*edits, &pb.BudgetEdit{Budget: budget, Mask: mask})
+		}
+	}
+}
+
+// differ notes each field in which two messages differ, and returns their mask.
+func (p *plan) differ(label string, before, after proto.Message, ignored ...string) *fieldmaskpb.FieldMask {
+	mask, from, to := &fieldmaskpb.FieldMask{}, before.ProtoReflect(), after.ProtoReflect()
+	for fields, i := from.Descriptor().Fields(), 0; i < fields.Len(); i++ {
+		f := fields.Get(i)
+		if !slices.Contains(ignored, f.TextName()) && (from.Has(f) != to.Has(f) || !from.Get(f).Equal(to.Get(f))) {
+			mask.Paths = append(mask.Paths, f.TextName())
+			p.change("~ %s%s %s -> %s", label, f.TextName(), valueOf(from, f), valueOf(to, f))
+		}
+	}
+	return mask
+}
+
+func valueOf(m protoreflect.Message, f protoreflect.FieldDescriptor) string {
+	switch {
+	case !m.Has(f):
+		return "unset"
+	case f.Kind() == protoreflect.Int64Kind:
+		return m.Get(f).String()
+	}
+	alone := m.New()
+	alone.Set(f, m.Get(f))
+	object := jsonOf(alone.Interface())
+	return text(object[len(`{"":`)+len(f.TextName()) : len(object)-len("}")])
+}
+
+func compact(m proto.Message) string { return text(jsonOf(m)) }
+
+// jsonOf takes out the spaces that protojson adds at random. Neither step can fail for a checked session.
+func jsonOf(m proto.Message) string {
+	var out bytes.Buffer
+	spaced, _ := protojson.MarshalOptions{UseProtoNames: true}.Marshal(m)
+	_ = json.Compact(&out, spaced)
+	return out.String()
+}

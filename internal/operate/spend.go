@@ -1,0 +1,60 @@
+package operate
+
+import (
+	"context"
+	"encoding/csv"
+	"regexp"
+	"strconv"
+
+	pb "example.com/paceline/gen/paceline/v1"
+)
+
+// Spend chooses what to export.
+type Spend struct {
+	Session string `arg:"" help:"The session's id."`
+	Budget  string `arg:"" optional:"" help:"Only this budget."`
+	Raw     bool   `env:"-" help:"Write ids exactly, for a program. Do not open the result in a spreadsheet."`
+}
+
+// Spend writes cost by budget, arm and day as CSV. It writes nothing unless it has read every row.
+func (o Operator) Spend(ctx context.Context, s Spend) error {
+	live, err := o.get(ctx, s.Session)
+	if err != nil {
+		return err
+	}
+	budgets, cell := byID(live.GetSession().GetBudgets()), spreadsheetText
+	if s.Raw {
+		cell = func(id string) string { return id }
+	}
+	rows := [][]string{{"session", "budget", "resource", "arm", "day", "spent", "assumed", "final"}}
+	for request := (&pb.ListSpendRequest{SessionId: s.Session, BudgetId: s.Budget, PageSize: pageSize}); ; {
+		page, err := o.Service.ListSpend(ctx, request)
+		if err != nil {
+			return err
+		}
+		for _, r := range page.GetRows() {
+			rows = append(rows, []string{
+				cell(s.Session), cell(r.GetBudgetId()), cell(budgets[r.GetBudgetId()].GetResource()), cell(r.GetArmId()),
+				r.GetDay(), amount(&r.Spent), amount(&r.Assumed), strconv.FormatBool(r.GetFinal()),
+			})
+		}
+		if request.PageToken = page.GetNextPageToken(); request.PageToken == "" {
+			return csv.NewWriter(o.Out).WriteAll(rows)
+		}
+	}
+}
+
+var (
+	// inert is what starts with a letter, or is a number that a spreadsheet shows as it was written.
+	inert = regexp.MustCompile(`^(\pL|[1-9][0-9]{0,10}$|0?$)`)
+	// laterFormula would start a cell where the locale's separator is a semicolon.
+	laterFormula = regexp.MustCompile(`;([\s"]*[=+\-@])`)
+)
+
+// spreadsheetText puts an apostrophe before what would be run as a formula or rewritten as a number.
+func spreadsheetText(id string) string {
+	if id = laterFormula.ReplaceAllString(text(id), ";'$1"); inert.MatchString(id) {
+		return id
+	}
+	return "'" + id
+}

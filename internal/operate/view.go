@@ -1,0 +1,116 @@
+package operate
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/sessionfile"
+)
+
+// List writes a line for each session.
+func (o Operator) List(ctx context.Context) error {
+	rows := []string{"SESSION\tACTION\tSTATE\tHORIZON\tARMS\tBUDGETS\tREVISION"}
+	for request := (&pb.ListSessionsRequest{PageSize: pageSize}); ; {
+		page, err := o.Service.ListSessions(ctx, request)
+		if err != nil {
+			return err
+		}
+		for _, s := range page.GetSessions() {
+			action := strings.ToLower(strings.TrimPrefix(s.GetAction().String(), "ACTION_"))
+			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%d\t%d",
+				text(s.GetId()), action, state(s), horizon(s), len(s.GetArms()), len(s.GetBudgets()), s.GetRevision()))
+		}
+		if request.PageToken = page.GetNextPageToken(); request.PageToken == "" {
+			return o.table(rows)
+		}
+	}
+}
+
+// Show writes a session as a file that Apply takes.
+func (o Operator) Show(ctx context.Context, id string) error {
+	live, err := o.get(ctx, id)
+	if err != nil {
+		return err
+	}
+	live.Session.Revision = 0
+	file, err := sessionfile.Format(live.GetSession())
+	if err == nil {
+		_, err = o.Out.Write(file)
+	}
+	return err
+}
+
+// Status writes each budget's delivery against its plan.
+func (o Operator) Status(ctx context.Context, id string) error {
+	live, err := o.get(ctx, id)
+	if err != nil {
+		return err
+	}
+	s, status := live.GetSession(), live.GetStatus()
+	rows := []string{
+		fmt.Sprintf("%s: %s, %s", text(id), state(s), horizon(s)),
+		fmt.Sprintf("rounds %d, reports %d, open decisions %d, reward %.6g\n", status.GetRounds(), status.GetReports(), status.GetOpenDecisions(), status.GetReward()),
+		"BUDGET\tRESOURCE\tLIMIT\tSPENT\tASSUMED\tHELD\tDAILY LIMIT\tTODAY\tPLANNED\tOF PLAN\tSHORTFALL\tOVERRUN",
+	}
+	accounts := byID(status.GetBudgets())
+	for _, b := range s.GetBudgets() {
+		a := accounts[b.GetId()]
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%d\t%s\t%d\t%d\t%s\t%d\t%d",
+			text(b.GetId()), text(b.GetResource()), amount(b.Limit), a.GetSpent(), a.GetAssumed(), a.GetHeld(),
+			amount(b.DailyLimit), a.GetSpentToday(), a.GetPlanned(), ofPlan(b, a), a.GetShortfall(), a.GetOverrun()))
+	}
+	return o.table(rows)
+}
+
+func ofPlan(b *pb.Budget, account *pb.BudgetStatus) string {
+	if account.GetPlanned() == 0 || b.GetPacing() == pb.Pacing_PACING_ASAP {
+		return "-"
+	}
+	return fmt.Sprintf("%.1f%%", 100*float64(account.GetSpent()+account.GetAssumed())/float64(account.GetPlanned()))
+}
+
+func (o Operator) table(rows []string) error {
+	aligned := tabwriter.NewWriter(o.Out, 0, 0, 2, ' ', 0)
+	if _, err := fmt.Fprintln(aligned, strings.Join(rows, "\n")); err != nil {
+		return err
+	}
+	return aligned.Flush()
+}
+
+func amount(limit *int64) string {
+	if limit == nil {
+		return "none"
+	}
+	return strconv.FormatInt(*limit, 10)
+}
+
+func state(s *pb.Session) string {
+	word, paused := "on", 0
+	if s.GetPaused() {
+		word = "paused"
+	}
+	for _, arm := range s.GetArms() {
+		if arm.GetPaused() {
+			paused++
+		}
+	}
+	if paused == 0 {
+		return word
+	}
+	return fmt.Sprintf("%s (%d of %d arms paused)", word, paused, len(s.GetArms()))
+}
+
+func horizon(s *pb.Session) string {
+	switch end := s.GetFlight().GetEnd(); {
+	case s.GetRounds() > 0:
+		return fmt.Sprintf("%d rounds", s.GetRounds())
+	case end != nil:
+		return "until " + end.AsTime().Format(time.RFC3339)
+	}
+	return "no end"
+}

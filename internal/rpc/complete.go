@@ -1,0 +1,20 @@
+package rpc
+
+import (
+	"time"
+
+	pb "example.com/paceline/gen/paceline/v1"
+)
+
+// Complete returns a session with the defaults that an update would fill in. It lets a session
+// be checked, and compared with a live one, without a change.
+func Complete(given *pb.Session, now time.Time) (*pb.Session, error) {
+	spec, err := specFromProto(given)
+	if err == nil {
+		spec, err = spec.Complete(now.UnixNano())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return specToProto(&spec), nil
+}

@@ -24,6 +24,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// What a decision consists of.
 type Action int32
 
 const (
@@ -84,6 +85,7 @@ func (Action) EnumDescriptor() ([]byte, []int) {
 	return file_paceline_v1_decision_proto_rawDescGZIP(), []int{0}
 }
 
+// How a budget is spread over time.
 type Pacing int32
 
 const (
@@ -140,6 +142,7 @@ func (Pacing) EnumDescriptor() ([]byte, []int) {
 	return file_paceline_v1_decision_proto_rawDescGZIP(), []int{1}
 }
 
+// The learner. All but ALGORITHM_PACED make only allocations.
 type Algorithm int32
 
 const (
@@ -204,7 +207,9 @@ func (Algorithm) EnumDescriptor() ([]byte, []int) {
 type OnSilence int32
 
 const (
-	OnSilence_ON_SILENCE_UNSPECIFIED  OnSilence = 0
+	// Not chosen: see Session.on_silence. In a budget, as the session's.
+	OnSilence_ON_SILENCE_UNSPECIFIED OnSilence = 0
+	// The whole hold counts as spent, so silence cannot cause overspending.
 	OnSilence_ON_SILENCE_ASSUME_SPENT OnSilence = 1
 	// For callers to whom silence means a lost auction or no click.
 	OnSilence_ON_SILENCE_RELEASE OnSilence = 2
@@ -251,17 +256,26 @@ func (OnSilence) EnumDescriptor() ([]byte, []int) {
 	return file_paceline_v1_decision_proto_rawDescGZIP(), []int{3}
 }
 
+// Why a decision is empty. None of these is an error.
 type EmptyReason int32
 
 const (
-	EmptyReason_EMPTY_REASON_UNSPECIFIED      EmptyReason = 0
+	// The decision is not empty.
+	EmptyReason_EMPTY_REASON_UNSPECIFIED EmptyReason = 0
+	// The candidates' budgets are spent, in all or for today.
 	EmptyReason_EMPTY_REASON_BUDGET_EXHAUSTED EmptyReason = 1
-	EmptyReason_EMPTY_REASON_BUDGET_HELD      EmptyReason = 2
-	EmptyReason_EMPTY_REASON_PACING           EmptyReason = 3
-	EmptyReason_EMPTY_REASON_NO_CANDIDATES    EmptyReason = 4
-	EmptyReason_EMPTY_REASON_PAUSED           EmptyReason = 5
-	EmptyReason_EMPTY_REASON_NOT_STARTED      EmptyReason = 6
-	EmptyReason_EMPTY_REASON_ENDED            EmptyReason = 7
+	// What is left of their budgets is held by open decisions, and may come free.
+	EmptyReason_EMPTY_REASON_BUDGET_HELD EmptyReason = 2
+	// There is budget, but it is being kept for later or better requests.
+	EmptyReason_EMPTY_REASON_PACING EmptyReason = 3
+	// No arm that can be served is eligible.
+	EmptyReason_EMPTY_REASON_NO_CANDIDATES EmptyReason = 4
+	// The session is paused.
+	EmptyReason_EMPTY_REASON_PAUSED EmptyReason = 5
+	// The flight, or the candidates' budgets, have not begun.
+	EmptyReason_EMPTY_REASON_NOT_STARTED EmptyReason = 6
+	// The rounds are used up, or the flight or the candidates' budgets have ended.
+	EmptyReason_EMPTY_REASON_ENDED EmptyReason = 7
 )
 
 // Enum value maps for EmptyReason.
@@ -315,9 +329,11 @@ func (EmptyReason) EnumDescriptor() ([]byte, []int) {
 	return file_paceline_v1_decision_proto_rawDescGZIP(), []int{4}
 }
 
+// What a regret's benchmark was solved on.
 type RegretBasis int32
 
 const (
+	// Nothing has been solved yet.
 	RegretBasis_REGRET_BASIS_UNSPECIFIED RegretBasis = 0
 	// Solved on the reported functions; a local optimum where they are not concave.
 	RegretBasis_REGRET_BASIS_HINDSIGHT RegretBasis = 1
@@ -373,12 +389,15 @@ func (RegretBasis) EnumDescriptor() ([]byte, []int) {
 // One learner with its budgets.
 type Session struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Unique on the server. Like every id, it is up to 256 bytes of text without control characters.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Dense vectors follow this order, as of the revision that the decision names.
 	Arms []*Arm `protobuf:"bytes,2,rep,name=arms,proto3" json:"arms,omitempty"`
 	// Shares sum to at most this. Default 1.
-	Slots   int32     `protobuf:"varint,3,opt,name=slots,proto3" json:"slots,omitempty"`
-	Action  Action    `protobuf:"varint,4,opt,name=action,proto3,enum=paceline.v1.Action" json:"action,omitempty"`
+	Slots int32 `protobuf:"varint,3,opt,name=slots,proto3" json:"slots,omitempty"`
+	// What a decision consists of. It cannot change.
+	Action Action `protobuf:"varint,4,opt,name=action,proto3,enum=paceline.v1.Action" json:"action,omitempty"`
+	// A decision must fit every budget that covers its arms.
 	Budgets []*Budget `protobuf:"bytes,5,rep,name=budgets,proto3" json:"budgets,omitempty"`
 	// What budgets are spread over. Needed where a total limit is paced.
 	//
@@ -386,9 +405,11 @@ type Session struct {
 	//
 	//	*Session_Rounds
 	//	*Session_Flight
-	Horizon     isSession_Horizon `protobuf_oneof:"horizon"`
-	Regularizer *Regularizer      `protobuf:"bytes,8,opt,name=regularizer,proto3" json:"regularizer,omitempty"`
-	Algorithm   Algorithm         `protobuf:"varint,9,opt,name=algorithm,proto3,enum=paceline.v1.Algorithm" json:"algorithm,omitempty"`
+	Horizon isSession_Horizon `protobuf_oneof:"horizon"`
+	// A goal beside reward, such as fairness or reach.
+	Regularizer *Regularizer `protobuf:"bytes,8,opt,name=regularizer,proto3" json:"regularizer,omitempty"`
+	// The learner. It cannot change.
+	Algorithm Algorithm `protobuf:"varint,9,opt,name=algorithm,proto3,enum=paceline.v1.Algorithm" json:"algorithm,omitempty"`
 	// How long a hold waits for its cost. Default 10 minutes.
 	HoldTimeout *durationpb.Duration `protobuf:"bytes,10,opt,name=hold_timeout,json=holdTimeout,proto3" json:"hold_timeout,omitempty"`
 	// No default suits every caller, so a session that makes picks against a budget must choose, unless
@@ -396,7 +417,8 @@ type Session struct {
 	OnSilence OnSilence `protobuf:"varint,11,opt,name=on_silence,json=onSilence,proto3,enum=paceline.v1.OnSilence" json:"on_silence,omitempty"`
 	// How long after a decision its reports are accepted. Default 24 hours for picks, 14 days for allocations.
 	FeedbackWindow *durationpb.Duration `protobuf:"bytes,12,opt,name=feedback_window,json=feedbackWindow,proto3" json:"feedback_window,omitempty"`
-	Paused         bool                 `protobuf:"varint,13,opt,name=paused,proto3" json:"paused,omitempty"`
+	// Decisions are empty, while reports are still taken.
+	Paused bool `protobuf:"varint,13,opt,name=paused,proto3" json:"paused,omitempty"`
 	// Time comes from the requests, so that a trace can replay a week in seconds.
 	ReplayClock bool `protobuf:"varint,14,opt,name=replay_clock,json=replayClock,proto3" json:"replay_clock,omitempty"`
 	// Equal seeds and equal calls give equal decisions. Zero draws a random seed.
@@ -579,6 +601,7 @@ type Session_Rounds struct {
 }
 
 type Session_Flight struct {
+	// Dates, for pacing by the clock.
 	Flight *Flight `protobuf:"bytes,7,opt,name=flight,proto3,oneof"`
 }
 
@@ -589,15 +612,17 @@ func (*Session_Flight) isSession_Horizon() {}
 // An ad, creative, channel or line item.
 type Arm struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Unique in its session.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The most that a full share can cost, by resource, in whole units such as {"usd_micros": 2500}.
 	// Needed for each resource but impressions that a budget covering this arm limits; zero says free.
 	MaxCost map[string]int64 `protobuf:"bytes,2,rep,name=max_cost,json=maxCost,proto3" json:"max_cost,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// A floor on its share of the requests where it is eligible. Budgets come first.
 	MinShare float64 `protobuf:"fixed64,3,opt,name=min_share,json=minShare,proto3" json:"min_share,omitempty"`
-	// Default 1.
-	MaxShare      *float64 `protobuf:"fixed64,4,opt,name=max_share,json=maxShare,proto3,oneof" json:"max_share,omitempty"`
-	Paused        bool     `protobuf:"varint,5,opt,name=paused,proto3" json:"paused,omitempty"`
+	// A ceiling on its share. Default 1.
+	MaxShare *float64 `protobuf:"fixed64,4,opt,name=max_share,json=maxShare,proto3,oneof" json:"max_share,omitempty"`
+	// It gets no share, but keeps what has been learnt.
+	Paused        bool `protobuf:"varint,5,opt,name=paused,proto3" json:"paused,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -667,26 +692,31 @@ func (x *Arm) GetPaused() bool {
 	return false
 }
 
+// A hard limit on one resource, over some or all arms.
 type Budget struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Unique in its session.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Any name. "impressions" is built in: each pick that is shown costs 1.
 	Resource string `protobuf:"bytes,2,opt,name=resource,proto3" json:"resource,omitempty"`
-	// At least one of the two limits is set. Zero means that nothing may be spent.
+	// The total. At least one of the two limits is set. Zero means that nothing may be spent.
 	Limit *int64 `protobuf:"varint,3,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
 	// For each calendar day in the flight's time zone. Cost belongs to the day of its decision.
 	DailyLimit *int64 `protobuf:"varint,4,opt,name=daily_limit,json=dailyLimit,proto3,oneof" json:"daily_limit,omitempty"`
 	// The arms that draw on it. A budget created with none gets all_arms; one that loses its last does not.
-	ArmIds  []string `protobuf:"bytes,5,rep,name=arm_ids,json=armIds,proto3" json:"arm_ids,omitempty"`
-	AllArms bool     `protobuf:"varint,6,opt,name=all_arms,json=allArms,proto3" json:"all_arms,omitempty"`
+	ArmIds []string `protobuf:"bytes,5,rep,name=arm_ids,json=armIds,proto3" json:"arm_ids,omitempty"`
+	// Every arm draws on it, including those added later. Not together with arm_ids.
+	AllArms bool `protobuf:"varint,6,opt,name=all_arms,json=allArms,proto3" json:"all_arms,omitempty"`
 	// How far holds may pass a limit, for costs that rarely come true, such as a price per click.
 	// Deciding still stops once spent + assumed reaches the limit.
-	Overdraft int64  `protobuf:"varint,7,opt,name=overdraft,proto3" json:"overdraft,omitempty"`
-	Pacing    Pacing `protobuf:"varint,8,opt,name=pacing,proto3,enum=paceline.v1.Pacing" json:"pacing,omitempty"`
+	Overdraft int64 `protobuf:"varint,7,opt,name=overdraft,proto3" json:"overdraft,omitempty"`
+	// How it is spread over time.
+	Pacing Pacing `protobuf:"varint,8,opt,name=pacing,proto3,enum=paceline.v1.Pacing" json:"pacing,omitempty"`
 	// Its own dates within the flight. Outside them its arms are not served.
 	Start *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=start,proto3" json:"start,omitempty"`
-	End   *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=end,proto3" json:"end,omitempty"`
-	// Replaces the session's.
+	// The end of its own dates.
+	End *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=end,proto3" json:"end,omitempty"`
+	// Replaces the session's on_silence.
 	OnSilence     OnSilence `protobuf:"varint,11,opt,name=on_silence,json=onSilence,proto3,enum=paceline.v1.OnSilence" json:"on_silence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -799,8 +829,10 @@ func (x *Budget) GetOnSilence() OnSilence {
 	return OnSilence_ON_SILENCE_UNSPECIFIED
 }
 
+// The dates over which a session runs.
 type Flight struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
+	// Default: when the session is created. Needed with replay_clock.
 	Start *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=start,proto3" json:"start,omitempty"`
 	// May be unset where every budget is daily only.
 	End *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=end,proto3" json:"end,omitempty"`
@@ -872,8 +904,9 @@ func (x *Flight) GetTrafficShape() []float64 {
 
 // r, applied to the mean of all actions so far. It is worth weight * (...) reward units a round.
 type Regularizer struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	Weight float64                `protobuf:"fixed64,1,opt,name=weight,proto3" json:"weight,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How much r counts against reward. Not negative.
+	Weight float64 `protobuf:"fixed64,1,opt,name=weight,proto3" json:"weight,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Regularizer_MaxMin_
@@ -970,18 +1003,22 @@ type isRegularizer_Kind interface {
 }
 
 type Regularizer_MaxMin_ struct {
+	// Fairness in exposure.
 	MaxMin *Regularizer_MaxMin `protobuf:"bytes,2,opt,name=max_min,json=maxMin,proto3,oneof"`
 }
 
 type Regularizer_SantaClaus_ struct {
+	// Fairness in reward.
 	SantaClaus *Regularizer_SantaClaus `protobuf:"bytes,3,opt,name=santa_claus,json=santaClaus,proto3,oneof"`
 }
 
 type Regularizer_TargetMix_ struct {
+	// Closeness to a given mix.
 	TargetMix *Regularizer_TargetMix `protobuf:"bytes,4,opt,name=target_mix,json=targetMix,proto3,oneof"`
 }
 
 type Regularizer_Influence_ struct {
+	// Reach over audiences.
 	Influence *Regularizer_Influence `protobuf:"bytes,5,opt,name=influence,proto3,oneof"`
 }
 
@@ -993,14 +1030,16 @@ func (*Regularizer_TargetMix_) isRegularizer_Kind() {}
 
 func (*Regularizer_Influence_) isRegularizer_Kind() {}
 
+// Asks for one decision.
 type DecideRequest struct {
-	state     protoimpl.MessageState `protogen:"open.v1"`
-	SessionId string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session that decides.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
 	// Optional. A retry with the same id within hold_timeout gets the same decision.
 	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// Unset: every arm is eligible (an error for ranking and bidding). Set and empty: none is.
 	Candidates *Candidates `protobuf:"bytes,3,opt,name=candidates,proto3" json:"candidates,omitempty"`
-	// Only with replay_clock.
+	// The time of the call. Only with replay_clock.
 	Time          *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=time,proto3" json:"time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1064,9 +1103,11 @@ func (x *DecideRequest) GetTime() *timestamppb.Timestamp {
 	return nil
 }
 
+// The arms that are eligible for one request.
 type Candidates struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Arms          []*Candidate           `protobuf:"bytes,1,rep,name=arms,proto3" json:"arms,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each arm at most once.
+	Arms          []*Candidate `protobuf:"bytes,1,rep,name=arms,proto3" json:"arms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1108,9 +1149,11 @@ func (x *Candidates) GetArms() []*Candidate {
 	return nil
 }
 
+// An eligible arm.
 type Candidate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	ArmId string                 `protobuf:"bytes,1,opt,name=arm_id,json=armId,proto3" json:"arm_id,omitempty"`
+	// One of the session's arms.
+	ArmId string `protobuf:"bytes,1,opt,name=arm_id,json=armId,proto3" json:"arm_id,omitempty"`
 	// The predicted reward if shown. Needed for ranking and bidding, refused otherwise.
 	Score *float64 `protobuf:"fixed64,2,opt,name=score,proto3,oneof" json:"score,omitempty"`
 	// Replaces the arm's own for this request, resource by resource.
@@ -1170,22 +1213,26 @@ func (x *Candidate) GetMaxCost() map[string]int64 {
 	return nil
 }
 
+// One decision, or the reason that there is none.
 type DecideResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Opaque and URL-safe. Empty where nothing was decided: then no feedback is due.
 	// An all-zero allocation with an id is a real decision, as a learner's first often is.
 	DecisionId string `protobuf:"bytes,1,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
-	Round      int64  `protobuf:"varint,2,opt,name=round,proto3" json:"round,omitempty"`
-	Revision   int64  `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
+	// Its place among the session's rounds.
+	Round int64 `protobuf:"varint,2,opt,name=round,proto3" json:"round,omitempty"`
+	// The session's revision when it was made, which fixes the order of dense vectors.
+	Revision int64 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
 	// x_t, for ACTION_ALLOCATION. All zero where nothing was decided.
 	Allocation []float64 `protobuf:"fixed64,4,rep,packed,name=allocation,proto3" json:"allocation,omitempty"`
 	// For the other actions, best first.
 	Picks []*Pick `protobuf:"bytes,5,rep,name=picks,proto3" json:"picks,omitempty"`
 	// Where the algorithm wants a second gradient: z * x_t in Algorithm 1, x_(t-1) in Algorithm 2.
 	Probe []float64 `protobuf:"fixed64,6,rep,packed,name=probe,proto3" json:"probe,omitempty"`
-	// By resource.
-	Held        map[string]int64 `protobuf:"bytes,7,rep,name=held,proto3" json:"held,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	EmptyReason EmptyReason      `protobuf:"varint,8,opt,name=empty_reason,json=emptyReason,proto3,enum=paceline.v1.EmptyReason" json:"empty_reason,omitempty"`
+	// The most that the decision can cost, by resource.
+	Held map[string]int64 `protobuf:"bytes,7,rep,name=held,proto3" json:"held,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// Why nothing was decided.
+	EmptyReason EmptyReason `protobuf:"varint,8,opt,name=empty_reason,json=emptyReason,proto3,enum=paceline.v1.EmptyReason" json:"empty_reason,omitempty"`
 	// Candidates that the session does not know. They were skipped, so that a rollout fails no auction.
 	UnknownArmIds []string `protobuf:"bytes,9,rep,name=unknown_arm_ids,json=unknownArmIds,proto3" json:"unknown_arm_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1285,9 +1332,11 @@ func (x *DecideResponse) GetUnknownArmIds() []string {
 	return nil
 }
 
+// An arm to show or to bid for.
 type Pick struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	ArmId string                 `protobuf:"bytes,1,opt,name=arm_id,json=armId,proto3" json:"arm_id,omitempty"`
+	// The arm.
+	ArmId string `protobuf:"bytes,1,opt,name=arm_id,json=armId,proto3" json:"arm_id,omitempty"`
 	// The probability with which it was picked.
 	Propensity float64 `protobuf:"fixed64,2,opt,name=propensity,proto3" json:"propensity,omitempty"`
 	// For ACTION_BID: the most to pay, and so the hold, in the one resource that the arm's max_cost names.
@@ -1347,10 +1396,13 @@ func (x *Pick) GetBid() int64 {
 	return 0
 }
 
+// One report on a decision.
 type FeedbackRequest struct {
-	state      protoimpl.MessageState `protogen:"open.v1"`
-	SessionId  string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
-	DecisionId string                 `protobuf:"bytes,2,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session that made the decision.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// As Decide returned it.
+	DecisionId string `protobuf:"bytes,2,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
 	// Tells apart the reports on one decision, such as "impression" and "click". Each applies once (an
 	// outcome, once for its arm). The same key with other content is ALREADY_EXISTS, never dropped in silence.
 	ReportId string `protobuf:"bytes,3,opt,name=report_id,json=reportId,proto3" json:"report_id,omitempty"`
@@ -1368,7 +1420,7 @@ type FeedbackRequest struct {
 	Outcomes []*Outcome `protobuf:"bytes,7,rep,name=outcomes,proto3" json:"outcomes,omitempty"`
 	// The decision was never acted on: its holds are freed and nothing is learnt.
 	Unused bool `protobuf:"varint,8,opt,name=unused,proto3" json:"unused,omitempty"`
-	// Only with replay_clock.
+	// The time of the call. Only with replay_clock.
 	Time *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=time,proto3" json:"time,omitempty"`
 	// More cost will follow: shrink the holds by this report's cost, and keep the rest.
 	More          bool `protobuf:"varint,10,opt,name=more,proto3" json:"more,omitempty"`
@@ -1492,10 +1544,12 @@ type isFeedbackRequest_Reward interface {
 }
 
 type FeedbackRequest_Gradient struct {
+	// Its value and slopes.
 	Gradient *Gradient `protobuf:"bytes,4,opt,name=gradient,proto3,oneof"`
 }
 
 type FeedbackRequest_Function struct {
+	// The whole function.
 	Function *Function `protobuf:"bytes,5,opt,name=function,proto3,oneof"`
 }
 
@@ -1503,10 +1557,12 @@ func (*FeedbackRequest_Gradient) isFeedbackRequest_Reward() {}
 
 func (*FeedbackRequest_Function) isFeedbackRequest_Reward() {}
 
+// The reward of a decision, with its slopes. Vectors follow the order of the session's arms.
 type Gradient struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// f_t(x_t).
-	Value        float64   `protobuf:"fixed64,1,opt,name=value,proto3" json:"value,omitempty"`
+	Value float64 `protobuf:"fixed64,1,opt,name=value,proto3" json:"value,omitempty"`
+	// The gradient of f_t at x_t.
 	AtAllocation []float64 `protobuf:"fixed64,2,rep,packed,name=at_allocation,json=atAllocation,proto3" json:"at_allocation,omitempty"`
 	// Needed where the decision had a probe.
 	AtProbe       []float64 `protobuf:"fixed64,3,rep,packed,name=at_probe,json=atProbe,proto3" json:"at_probe,omitempty"`
@@ -1571,8 +1627,10 @@ type Function struct {
 	// sum_i linear[i] x_i
 	Linear []float64 `protobuf:"fixed64,1,rep,packed,name=linear,proto3" json:"linear,omitempty"`
 	// sum_(i<j) theta_ij x_i x_j with theta <= 0: the upper triangle, row by row.
-	Pairwise      []float64   `protobuf:"fixed64,2,rep,packed,name=pairwise,proto3" json:"pairwise,omitempty"`
-	Coverage      []*Coverage `protobuf:"bytes,3,rep,name=coverage,proto3" json:"coverage,omitempty"`
+	Pairwise []float64 `protobuf:"fixed64,2,rep,packed,name=pairwise,proto3" json:"pairwise,omitempty"`
+	// Terms for rewards that several arms can earn, but only once.
+	Coverage []*Coverage `protobuf:"bytes,3,rep,name=coverage,proto3" json:"coverage,omitempty"`
+	// Terms with diminishing returns.
 	Saturation    *Saturation `protobuf:"bytes,4,opt,name=saturation,proto3" json:"saturation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1638,10 +1696,13 @@ func (x *Function) GetSaturation() *Saturation {
 
 // weight * (1 - prod_k (1 - probabilities[k] x[arms[k]]))
 type Coverage struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Weight        float64                `protobuf:"fixed64,1,opt,name=weight,proto3" json:"weight,omitempty"`
-	Arms          []int32                `protobuf:"varint,2,rep,packed,name=arms,proto3" json:"arms,omitempty"`
-	Probabilities []float64              `protobuf:"fixed64,3,rep,packed,name=probabilities,proto3" json:"probabilities,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The reward when covered. Not negative.
+	Weight float64 `protobuf:"fixed64,1,opt,name=weight,proto3" json:"weight,omitempty"`
+	// Places in the session's arms, from 0.
+	Arms []int32 `protobuf:"varint,2,rep,packed,name=arms,proto3" json:"arms,omitempty"`
+	// One for each of arms, from 0 to 1.
+	Probabilities []float64 `protobuf:"fixed64,3,rep,packed,name=probabilities,proto3" json:"probabilities,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1699,9 +1760,11 @@ func (x *Coverage) GetProbabilities() []float64 {
 
 // sum_i scale[i] log(1 + rate[i] x_i)
 type Saturation struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Scale         []float64              `protobuf:"fixed64,1,rep,packed,name=scale,proto3" json:"scale,omitempty"`
-	Rate          []float64              `protobuf:"fixed64,2,rep,packed,name=rate,proto3" json:"rate,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each arm. Not negative.
+	Scale []float64 `protobuf:"fixed64,1,rep,packed,name=scale,proto3" json:"scale,omitempty"`
+	// One for each arm. Not negative.
+	Rate          []float64 `protobuf:"fixed64,2,rep,packed,name=rate,proto3" json:"rate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1750,6 +1813,7 @@ func (x *Saturation) GetRate() []float64 {
 	return nil
 }
 
+// What a whole allocation cost in one resource.
 type Cost struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// c_t(x_t).
@@ -1807,7 +1871,8 @@ func (x *Cost) GetGradient() []float64 {
 // Unless lost or unused, an outcome says that the pick was shown, which counts once.
 type Outcome struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	ArmId string                 `protobuf:"bytes,1,opt,name=arm_id,json=armId,proto3" json:"arm_id,omitempty"`
+	// An arm of the decision.
+	ArmId string `protobuf:"bytes,1,opt,name=arm_id,json=armId,proto3" json:"arm_id,omitempty"`
 	// Adds to what earlier reports gave.
 	Reward float64 `protobuf:"fixed64,2,opt,name=reward,proto3" json:"reward,omitempty"`
 	// Adds likewise, and settles the arm's hold on each resource that it names. Never negative.
@@ -1885,6 +1950,7 @@ func (x *Outcome) GetLost() bool {
 	return false
 }
 
+// Says that the report is durable.
 type FeedbackResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// This report had been applied before; nothing changed.
@@ -1930,9 +1996,11 @@ func (x *FeedbackResponse) GetDuplicate() bool {
 	return false
 }
 
+// Calls that share one round trip and one sync.
 type BatchRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Calls         []*Call                `protobuf:"bytes,1,rep,name=calls,proto3" json:"calls,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// At most 4,096, on any sessions.
+	Calls         []*Call `protobuf:"bytes,1,rep,name=calls,proto3" json:"calls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1974,6 +2042,7 @@ func (x *BatchRequest) GetCalls() []*Call {
 	return nil
 }
 
+// One call of a batch.
 type Call struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Call:
@@ -2045,10 +2114,12 @@ type isCall_Call interface {
 }
 
 type Call_Decide struct {
+	// Asks for a decision.
 	Decide *DecideRequest `protobuf:"bytes,1,opt,name=decide,proto3,oneof"`
 }
 
 type Call_Feedback struct {
+	// Reports on a decision.
 	Feedback *FeedbackRequest `protobuf:"bytes,2,opt,name=feedback,proto3,oneof"`
 }
 
@@ -2056,9 +2127,11 @@ func (*Call_Decide) isCall_Call() {}
 
 func (*Call_Feedback) isCall_Call() {}
 
+// The answers to a batch.
 type BatchResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Results       []*Result              `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each call, in the same order.
+	Results       []*Result `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2100,6 +2173,7 @@ func (x *BatchResponse) GetResults() []*Result {
 	return nil
 }
 
+// How one call of a batch ended.
 type Result struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Result:
@@ -2181,14 +2255,17 @@ type isResult_Result interface {
 }
 
 type Result_Decide struct {
+	// The decision.
 	Decide *DecideResponse `protobuf:"bytes,1,opt,name=decide,proto3,oneof"`
 }
 
 type Result_Feedback struct {
+	// The report is durable.
 	Feedback *FeedbackResponse `protobuf:"bytes,2,opt,name=feedback,proto3,oneof"`
 }
 
 type Result_Error struct {
+	// This call failed. The others are unaffected.
 	Error *Error `protobuf:"bytes,3,opt,name=error,proto3,oneof"`
 }
 
@@ -2198,11 +2275,14 @@ func (*Result_Feedback) isResult_Result() {}
 
 func (*Result_Error) isResult_Result() {}
 
+// The failure of one call of a batch.
 type Error struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A gRPC status code.
-	Code          int32  `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
-	Reason        string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	Code int32 `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
+	// A stable name to branch on, such as SESSION_NOT_FOUND.
+	Reason string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	// For people. It may change.
 	Message       string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2259,19 +2339,25 @@ func (x *Error) GetMessage() string {
 	return ""
 }
 
+// Where a session stands.
 type Status struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Counted as for Session.rounds.
 	Rounds int64 `protobuf:"varint,1,opt,name=rounds,proto3" json:"rounds,omitempty"`
 	// Reports applied.
-	Reports       int64   `protobuf:"varint,2,opt,name=reports,proto3" json:"reports,omitempty"`
-	OpenDecisions int64   `protobuf:"varint,3,opt,name=open_decisions,json=openDecisions,proto3" json:"open_decisions,omitempty"`
-	Reward        float64 `protobuf:"fixed64,4,opt,name=reward,proto3" json:"reward,omitempty"`
+	Reports int64 `protobuf:"varint,2,opt,name=reports,proto3" json:"reports,omitempty"`
+	// Decisions that still wait for a cost or a reward.
+	OpenDecisions int64 `protobuf:"varint,3,opt,name=open_decisions,json=openDecisions,proto3" json:"open_decisions,omitempty"`
+	// The total so far.
+	Reward float64 `protobuf:"fixed64,4,opt,name=reward,proto3" json:"reward,omitempty"`
 	// reward + rounds * r(mean action)
-	Objective     float64         `protobuf:"fixed64,5,opt,name=objective,proto3" json:"objective,omitempty"`
-	Regret        *Regret         `protobuf:"bytes,6,opt,name=regret,proto3" json:"regret,omitempty"`
-	Budgets       []*BudgetStatus `protobuf:"bytes,7,rep,name=budgets,proto3" json:"budgets,omitempty"`
-	Arms          []*ArmStatus    `protobuf:"bytes,8,rep,name=arms,proto3" json:"arms,omitempty"`
+	Objective float64 `protobuf:"fixed64,5,opt,name=objective,proto3" json:"objective,omitempty"`
+	// How far the session is behind the best fixed allocation.
+	Regret *Regret `protobuf:"bytes,6,opt,name=regret,proto3" json:"regret,omitempty"`
+	// In the order of the session's budgets.
+	Budgets []*BudgetStatus `protobuf:"bytes,7,rep,name=budgets,proto3" json:"budgets,omitempty"`
+	// In the order of the session's arms.
+	Arms          []*ArmStatus `protobuf:"bytes,8,rep,name=arms,proto3" json:"arms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2367,8 +2453,10 @@ func (x *Status) GetArms() []*ArmStatus {
 type Regret struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The benchmark's objective minus the session's. May be negative.
-	Value         float64     `protobuf:"fixed64,1,opt,name=value,proto3" json:"value,omitempty"`
-	Benchmark     float64     `protobuf:"fixed64,2,opt,name=benchmark,proto3" json:"benchmark,omitempty"`
+	Value float64 `protobuf:"fixed64,1,opt,name=value,proto3" json:"value,omitempty"`
+	// The objective of the best fixed allocation.
+	Benchmark float64 `protobuf:"fixed64,2,opt,name=benchmark,proto3" json:"benchmark,omitempty"`
+	// What the benchmark was solved on.
 	Basis         RegretBasis `protobuf:"varint,3,opt,name=basis,proto3,enum=paceline.v1.RegretBasis" json:"basis,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2425,18 +2513,22 @@ func (x *Regret) GetBasis() RegretBasis {
 	return RegretBasis_REGRET_BASIS_UNSPECIFIED
 }
 
+// A budget's account, in units of its resource.
 type BudgetStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The budget.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Reported cost.
 	Spent int64 `protobuf:"varint,2,opt,name=spent,proto3" json:"spent,omitempty"`
-	Held  int64 `protobuf:"varint,3,opt,name=held,proto3" json:"held,omitempty"`
+	// The most that open decisions can still cost.
+	Held int64 `protobuf:"varint,3,opt,name=held,proto3" json:"held,omitempty"`
 	// Holds that timed out, and count as spent until reported.
 	Assumed int64 `protobuf:"varint,4,opt,name=assumed,proto3" json:"assumed,omitempty"`
-	// Against the total limit; never below zero.
+	// What the total limit has left or, with only a daily limit, today's. Never below zero.
 	Remaining int64 `protobuf:"varint,5,opt,name=remaining,proto3" json:"remaining,omitempty"`
 	// Cost beyond the limit that was in force when its decision was made.
-	Overrun    int64 `protobuf:"varint,6,opt,name=overrun,proto3" json:"overrun,omitempty"`
+	Overrun int64 `protobuf:"varint,6,opt,name=overrun,proto3" json:"overrun,omitempty"`
+	// Reported cost of today's decisions.
 	SpentToday int64 `protobuf:"varint,7,opt,name=spent_today,json=spentToday,proto3" json:"spent_today,omitempty"`
 	// What the plan would have spent by now.
 	Planned int64 `protobuf:"varint,8,opt,name=planned,proto3" json:"planned,omitempty"`
@@ -2558,12 +2650,17 @@ func (x *BudgetStatus) GetUnheld() int64 {
 	return 0
 }
 
+// What an arm has had and earned.
 type ArmStatus struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Share         float64                `protobuf:"fixed64,2,opt,name=share,proto3" json:"share,omitempty"`
-	MeanShare     float64                `protobuf:"fixed64,3,opt,name=mean_share,json=meanShare,proto3" json:"mean_share,omitempty"`
-	Reward        float64                `protobuf:"fixed64,4,opt,name=reward,proto3" json:"reward,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The arm.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Its present share of an allocation, or how often it was picked in recent rounds.
+	Share float64 `protobuf:"fixed64,2,opt,name=share,proto3" json:"share,omitempty"`
+	// Its mean share over all rounds, including those where it was not eligible.
+	MeanShare float64 `protobuf:"fixed64,3,opt,name=mean_share,json=meanShare,proto3" json:"mean_share,omitempty"`
+	// The reward that is known to be its own.
+	Reward        float64 `protobuf:"fixed64,4,opt,name=reward,proto3" json:"reward,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2626,9 +2723,11 @@ func (x *ArmStatus) GetReward() float64 {
 	return 0
 }
 
+// Asks for a new session.
 type CreateSessionRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Session       *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its id must be free.
+	Session       *Session `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2670,9 +2769,11 @@ func (x *CreateSessionRequest) GetSession() *Session {
 	return nil
 }
 
+// The new session.
 type CreateSessionResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Session       *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// With its defaults, seed and revision filled in.
+	Session       *Session `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2714,9 +2815,11 @@ func (x *CreateSessionResponse) GetSession() *Session {
 	return nil
 }
 
+// Asks for one session.
 type GetSessionRequest struct {
-	state     protoimpl.MessageState `protogen:"open.v1"`
-	SessionId string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
 	// Solve the regret's benchmark now, instead of giving the last background result.
 	RefreshRegret bool `protobuf:"varint,2,opt,name=refresh_regret,json=refreshRegret,proto3" json:"refresh_regret,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -2767,10 +2870,13 @@ func (x *GetSessionRequest) GetRefreshRegret() bool {
 	return false
 }
 
+// A session and its status.
 type GetSessionResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Session       *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
-	Status        *Status                `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The settings in force.
+	Session *Session `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	// Its accounts and its learner's standing.
+	Status        *Status `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2819,10 +2925,13 @@ func (x *GetSessionResponse) GetStatus() *Status {
 	return nil
 }
 
+// Asks for a page of sessions.
 type ListSessionsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	PageSize      int32                  `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string                 `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Default 100; at most 1,000. A page of large sessions may be shorter.
+	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The last page's next_page_token, or empty for the first.
+	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2871,10 +2980,13 @@ func (x *ListSessionsRequest) GetPageToken() string {
 	return ""
 }
 
+// A page of sessions.
 type ListSessionsResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Sessions      []*Session             `protobuf:"bytes,1,rep,name=sessions,proto3" json:"sessions,omitempty"`
-	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Their settings, without status.
+	Sessions []*Session `protobuf:"bytes,1,rep,name=sessions,proto3" json:"sessions,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2923,13 +3035,17 @@ func (x *ListSessionsResponse) GetNextPageToken() string {
 	return ""
 }
 
+// A change to a session. It applies whole or not at all.
 type UpdateSessionRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its id, and the fields that update_mask names. Arms and budgets change only through edits.
-	Session       *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
-	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
-	ArmEdits      []*ArmEdit             `protobuf:"bytes,3,rep,name=arm_edits,json=armEdits,proto3" json:"arm_edits,omitempty"`
-	BudgetEdits   []*BudgetEdit          `protobuf:"bytes,4,rep,name=budget_edits,json=budgetEdits,proto3" json:"budget_edits,omitempty"`
+	Session *Session `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	// The fields to change, or to reset where session leaves them unset. Empty: those that are set.
+	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	// Applied in order.
+	ArmEdits []*ArmEdit `protobuf:"bytes,3,rep,name=arm_edits,json=armEdits,proto3" json:"arm_edits,omitempty"`
+	// Applied in order.
+	BudgetEdits   []*BudgetEdit `protobuf:"bytes,4,rep,name=budget_edits,json=budgetEdits,proto3" json:"budget_edits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2995,8 +3111,10 @@ func (x *UpdateSessionRequest) GetBudgetEdits() []*BudgetEdit {
 // Adds the arm, or changes the fields that the mask names (with no mask, those that are set).
 type ArmEdit struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Arm   *Arm                   `protobuf:"bytes,1,opt,name=arm,proto3" json:"arm,omitempty"`
-	Mask  *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=mask,proto3" json:"mask,omitempty"`
+	// Its id, and the new values.
+	Arm *Arm `protobuf:"bytes,1,opt,name=arm,proto3" json:"arm,omitempty"`
+	// Only for an arm that exists.
+	Mask *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=mask,proto3" json:"mask,omitempty"`
 	// Its open decisions still settle.
 	Remove        bool `protobuf:"varint,3,opt,name=remove,proto3" json:"remove,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -3056,10 +3174,13 @@ func (x *ArmEdit) GetRemove() bool {
 
 // As ArmEdit. A budget that is removed and added again keeps its spend.
 type BudgetEdit struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Budget        *Budget                `protobuf:"bytes,1,opt,name=budget,proto3" json:"budget,omitempty"`
-	Mask          *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=mask,proto3" json:"mask,omitempty"`
-	Remove        bool                   `protobuf:"varint,3,opt,name=remove,proto3" json:"remove,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its id, and the new values. Its resource cannot change.
+	Budget *Budget `protobuf:"bytes,1,opt,name=budget,proto3" json:"budget,omitempty"`
+	// Only for a budget that exists.
+	Mask *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=mask,proto3" json:"mask,omitempty"`
+	// Its arms are no longer limited by it.
+	Remove        bool `protobuf:"varint,3,opt,name=remove,proto3" json:"remove,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3115,9 +3236,11 @@ func (x *BudgetEdit) GetRemove() bool {
 	return false
 }
 
+// The changed session.
 type UpdateSessionResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Session       *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// At its new revision.
+	Session       *Session `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3159,9 +3282,11 @@ func (x *UpdateSessionResponse) GetSession() *Session {
 	return nil
 }
 
+// Asks to delete a session for good.
 type DeleteSessionRequest struct {
-	state     protoimpl.MessageState `protogen:"open.v1"`
-	SessionId string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
 	// Needed while holds are open.
 	Force         bool `protobuf:"varint,2,opt,name=force,proto3" json:"force,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -3212,6 +3337,7 @@ func (x *DeleteSessionRequest) GetForce() bool {
 	return false
 }
 
+// Says that the session is gone.
 type DeleteSessionResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -3248,12 +3374,16 @@ func (*DeleteSessionResponse) Descriptor() ([]byte, []int) {
 	return file_paceline_v1_decision_proto_rawDescGZIP(), []int{38}
 }
 
+// Asks for a page of spend.
 type ListSpendRequest struct {
-	state     protoimpl.MessageState `protogen:"open.v1"`
-	SessionId string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
-	// Empty: all.
-	BudgetId      string `protobuf:"bytes,2,opt,name=budget_id,json=budgetId,proto3" json:"budget_id,omitempty"`
-	PageSize      int32  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// Only this budget. Empty: all.
+	BudgetId string `protobuf:"bytes,2,opt,name=budget_id,json=budgetId,proto3" json:"budget_id,omitempty"`
+	// Default 100; at most 1,000.
+	PageSize int32 `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The last page's next_page_token, or empty for the first.
 	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -3317,10 +3447,13 @@ func (x *ListSpendRequest) GetPageToken() string {
 	return ""
 }
 
+// A page of spend.
 type ListSpendResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Rows          []*Spend               `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
-	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each budget, arm and day with cost.
+	Rows []*Spend `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3369,15 +3502,19 @@ func (x *ListSpendResponse) GetNextPageToken() string {
 	return ""
 }
 
+// What one arm cost one budget on one day. Cost that two budgets cover has a row in each.
 type Spend struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	BudgetId string                 `protobuf:"bytes,1,opt,name=budget_id,json=budgetId,proto3" json:"budget_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The budget, which may have been removed since.
+	BudgetId string `protobuf:"bytes,1,opt,name=budget_id,json=budgetId,proto3" json:"budget_id,omitempty"`
 	// Empty for adjustments and for cost reported as one sum.
 	ArmId string `protobuf:"bytes,2,opt,name=arm_id,json=armId,proto3" json:"arm_id,omitempty"`
 	// YYYY-MM-DD in the flight's time zone.
-	Day     string `protobuf:"bytes,3,opt,name=day,proto3" json:"day,omitempty"`
-	Spent   int64  `protobuf:"varint,4,opt,name=spent,proto3" json:"spent,omitempty"`
-	Assumed int64  `protobuf:"varint,5,opt,name=assumed,proto3" json:"assumed,omitempty"`
+	Day string `protobuf:"bytes,3,opt,name=day,proto3" json:"day,omitempty"`
+	// Reported cost and adjustments.
+	Spent int64 `protobuf:"varint,4,opt,name=spent,proto3" json:"spent,omitempty"`
+	// Holds that timed out, and count as spent until reported.
+	Assumed int64 `protobuf:"varint,5,opt,name=assumed,proto3" json:"assumed,omitempty"`
 	// The day's feedback window has closed.
 	Final         bool `protobuf:"varint,6,opt,name=final,proto3" json:"final,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -3456,16 +3593,22 @@ func (x *Spend) GetFinal() bool {
 	return false
 }
 
+// Money to book outside any decision.
 type AdjustSpendRequest struct {
-	state        protoimpl.MessageState `protogen:"open.v1"`
-	SessionId    string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
-	BudgetId     string                 `protobuf:"bytes,2,opt,name=budget_id,json=budgetId,proto3" json:"budget_id,omitempty"`
-	AdjustmentId string                 `protobuf:"bytes,3,opt,name=adjustment_id,json=adjustmentId,proto3" json:"adjustment_id,omitempty"`
-	Day          string                 `protobuf:"bytes,4,opt,name=day,proto3" json:"day,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// The one budget to book it to.
+	BudgetId string `protobuf:"bytes,2,opt,name=budget_id,json=budgetId,proto3" json:"budget_id,omitempty"`
+	// Required. Each applies once in the life of the session.
+	AdjustmentId string `protobuf:"bytes,3,opt,name=adjustment_id,json=adjustmentId,proto3" json:"adjustment_id,omitempty"`
+	// YYYY-MM-DD in the flight's time zone, and not in the future. Default today.
+	Day string `protobuf:"bytes,4,opt,name=day,proto3" json:"day,omitempty"`
 	// Added to spent; negative for a refund.
 	Spent int64 `protobuf:"varint,5,opt,name=spent,proto3" json:"spent,omitempty"`
 	// Added to assumed; negative to write off holds that will never be reported.
-	Assumed       int64  `protobuf:"varint,6,opt,name=assumed,proto3" json:"assumed,omitempty"`
+	Assumed int64 `protobuf:"varint,6,opt,name=assumed,proto3" json:"assumed,omitempty"`
+	// For the audit log. At most 1,024 bytes.
 	Reason        string `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -3550,9 +3693,11 @@ func (x *AdjustSpendRequest) GetReason() string {
 	return ""
 }
 
+// Says that the adjustment is durable.
 type AdjustSpendResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Duplicate     bool                   `protobuf:"varint,1,opt,name=duplicate,proto3" json:"duplicate,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It had been applied before; nothing changed.
+	Duplicate     bool `protobuf:"varint,1,opt,name=duplicate,proto3" json:"duplicate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3670,8 +3815,9 @@ func (*Regularizer_SantaClaus) Descriptor() ([]byte, []int) {
 
 // Minus the squared distance between the mean shares and these.
 type Regularizer_TargetMix struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Shares        map[string]float64     `protobuf:"bytes,1,rep,name=shares,proto3" json:"shares,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By arm id, each from 0 to 1.
+	Shares        map[string]float64 `protobuf:"bytes,1,rep,name=shares,proto3" json:"shares,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3715,8 +3861,9 @@ func (x *Regularizer_TargetMix) GetShares() map[string]float64 {
 
 // The sum over groups of 1 - prod_s (1 - reach[s]) ^ mean_share[s], with 0 <= reach < 1.
 type Regularizer_Influence struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Groups        []*Regularizer_Group   `protobuf:"bytes,1,rep,name=groups,proto3" json:"groups,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The audiences.
+	Groups        []*Regularizer_Group `protobuf:"bytes,1,rep,name=groups,proto3" json:"groups,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3758,9 +3905,11 @@ func (x *Regularizer_Influence) GetGroups() []*Regularizer_Group {
 	return nil
 }
 
+// One audience.
 type Regularizer_Group struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Reach         map[string]float64     `protobuf:"bytes,1,rep,name=reach,proto3" json:"reach,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By arm id, the chance that a full share reaches the audience.
+	Reach         map[string]float64 `protobuf:"bytes,1,rep,name=reach,proto3" json:"reach,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }

@@ -36,11 +36,17 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // Decides what to show or how to split traffic, under budgets, and learns from what that earned.
+// In round t, x_t is each arm's share, f_t the reward and c_t the cost.
 type DecisionServiceClient interface {
+	// Starts a session, and returns it with its defaults filled in.
 	CreateSession(ctx context.Context, in *CreateSessionRequest, opts ...grpc.CallOption) (*CreateSessionResponse, error)
+	// Returns a session's settings, and where its budgets and its learner stand.
 	GetSession(ctx context.Context, in *GetSessionRequest, opts ...grpc.CallOption) (*GetSessionResponse, error)
+	// Lists the sessions that the caller may read, in the order of their ids.
 	ListSessions(ctx context.Context, in *ListSessionsRequest, opts ...grpc.CallOption) (*ListSessionsResponse, error)
+	// Changes settings, arms and budgets in one step. Spend and what has been learnt are kept.
 	UpdateSession(ctx context.Context, in *UpdateSessionRequest, opts ...grpc.CallOption) (*UpdateSessionResponse, error)
+	// Deletes a session with its spend records.
 	DeleteSession(ctx context.Context, in *DeleteSessionRequest, opts ...grpc.CallOption) (*DeleteSessionResponse, error)
 	// Returns x_t, and durably holds the most that it can cost.
 	Decide(ctx context.Context, in *DecideRequest, opts ...grpc.CallOption) (*DecideResponse, error)
@@ -167,11 +173,17 @@ func (c *decisionServiceClient) AdjustSpend(ctx context.Context, in *AdjustSpend
 // for forward compatibility.
 //
 // Decides what to show or how to split traffic, under budgets, and learns from what that earned.
+// In round t, x_t is each arm's share, f_t the reward and c_t the cost.
 type DecisionServiceServer interface {
+	// Starts a session, and returns it with its defaults filled in.
 	CreateSession(context.Context, *CreateSessionRequest) (*CreateSessionResponse, error)
+	// Returns a session's settings, and where its budgets and its learner stand.
 	GetSession(context.Context, *GetSessionRequest) (*GetSessionResponse, error)
+	// Lists the sessions that the caller may read, in the order of their ids.
 	ListSessions(context.Context, *ListSessionsRequest) (*ListSessionsResponse, error)
+	// Changes settings, arms and budgets in one step. Spend and what has been learnt are kept.
 	UpdateSession(context.Context, *UpdateSessionRequest) (*UpdateSessionResponse, error)
+	// Deletes a session with its spend records.
 	DeleteSession(context.Context, *DeleteSessionRequest) (*DeleteSessionResponse, error)
 	// Returns x_t, and durably holds the most that it can cost.
 	Decide(context.Context, *DecideRequest) (*DecideResponse, error)

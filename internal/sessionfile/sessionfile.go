@@ -34,13 +34,14 @@ func Read(path string) (*pb.Session, error) {
 		return nil, err
 	}
 	session := &pb.Session{}
-	if err := parse(text, session); err != nil {
+	if err := Parse(text, session); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return session, nil
 }
 
-func parse(text []byte, session *pb.Session) error {
+// Parse fills in a session from the UTF-8 text of a file.
+func Parse(text []byte, session *pb.Session) error {
 	if len(text) > maxBytes {
 		return fmt.Errorf("is larger than %d MiB", maxBytes>>20)
 	}

@@ -25,6 +25,8 @@ type commands struct {
 	Paper  paperCommand  `cmd:"" help:"Redraw Figure 1 of the paper that Paceline builds on."`
 	Bench  benchCommand  `cmd:"" help:"Measure the server's speed against a gRPC server that does nothing."`
 
+	Traffic trafficCommand `cmd:"" help:"Send a running server steady made-up traffic, to fill its dashboards."`
+
 	BenchServer benchServerCommand `cmd:"" hidden:""`
 }
 

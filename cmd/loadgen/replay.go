@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
 	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/decisionlog"
 	"example.com/paceline/internal/replay"
 	"example.com/paceline/internal/replay/paper"
 	"example.com/paceline/internal/replay/trace"
@@ -17,7 +19,7 @@ import (
 )
 
 type replayCommand struct {
-	Trace   string `arg:"" help:"CSV or JSON Lines, with or without gzip; - for standard input."`
+	Trace   string `arg:"" help:"CSV or JSON Lines, with or without gzip, or a server's --decision-log folder; - for standard input."`
 	Session string `short:"s" placeholder:"FILE" help:"Session in YAML or JSON. Default: draft one, and print it to standard error."`
 	SetUp   string `name:"setup" enum:"none,paper,paper-priced" default:"none" help:"Take the trace as joke ratings, and add the paper's pairwise terms and costs: none, paper or paper-priced."`
 	target
@@ -51,6 +53,7 @@ func (r *replayCommand) Run(ctx context.Context, c console) (err error) {
 	if r.Reading.Zone, err = time.LoadLocation(session.GetFlight().GetTimeZone()); err != nil {
 		return fmt.Errorf("%s: flight.time_zone: %w", r.Session, err)
 	}
+	r.Reading.Resource = r.Playing.Resource
 	file, err := readTrace(ctx, c, r.Trace, r.Reading)
 	if err != nil {
 		return err
@@ -77,15 +80,31 @@ func inputName(path string) string {
 	return path
 }
 
+// filesOf returns the files of a decision log's folder, oldest first, or else the path itself.
+func filesOf(path string) []string {
+	names, _ := fs.Glob(os.DirFS(path), decisionlog.Pattern) // It fails only on a bad pattern.
+	if len(names) == 0 {
+		return []string{path}
+	}
+	for i, name := range names {
+		names[i] = filepath.Join(path, name)
+	}
+	return names
+}
+
 func readTrace(ctx context.Context, c console, path string, o trace.Options) (*trace.File, error) {
 	in := c.in
 	if path != "-" {
-		opened, err := os.Open(path)
-		if err != nil {
-			return nil, err
+		var parts []io.Reader
+		for _, name := range filesOf(path) {
+			opened, err := os.Open(name)
+			if err != nil {
+				return nil, err
+			}
+			defer func() { _ = opened.Close() }()
+			parts = append(parts, opened)
 		}
-		defer func() { _ = opened.Close() }()
-		in = opened
+		in = io.MultiReader(parts...)
 	}
 	bar := c.progress(-1, "reading")
 	file, err := trace.Read(ctx, io.TeeReader(in, bar), o)

@@ -37,7 +37,7 @@ func (c *Campaign) draft(costScale float64) *pb.Session {
 	if !has.Cost {
 		return s
 	}
-	resource, total := "cost", 0.0
+	resource, total := cmp.Or(c.Trace.Resource, "cost"), 0.0
 	if costScale == 0 && p.Fractional {
 		resource, costScale = "cost_micros", micros
 	}
@@ -63,6 +63,7 @@ func (c *Campaign) bindCosts(o Options) error {
 	}
 	c.Resources, c.costResource = slices.Sorted(maps.Keys(named)), -1
 	money := slices.DeleteFunc(slices.Clone(c.Resources), func(r string) bool { return r == impressions })
+	o.Resource = cmp.Or(o.Resource, c.Trace.Resource)
 	switch priced := c.Trace.Has.Cost; {
 	case c.Bids() && (!priced || len(money) == 0):
 		return errors.New("bidding needs a budget, and the price of each auction: name its column with --cost")

@@ -38,6 +38,10 @@ type Options struct {
 	Decimal string   `enum:"auto,point,comma" default:"auto" help:"Decimal mark: auto, point or comma."`
 	Dates   string   `enum:"auto,dmy,mdy" default:"auto" help:"Order in dates such as 01/02/2024: auto, dmy or mdy."`
 
+	LogSession string `placeholder:"ID" help:"Session to take from a server's decision log that holds several."`
+
+	// Resource is the one to take from a decision log whose costs are in several.
+	Resource string `kong:"-"`
 	// Zone is for times that name none. Nil is UTC.
 	Zone *time.Location `kong:"-"`
 }
@@ -68,7 +72,7 @@ func Read(ctx context.Context, r io.Reader, o Options) (*File, error) {
 		return nil, err
 	}
 	f := &File{}
-	rounds, err := f.parse(text, o)
+	rounds, err := f.parse(ctx, text, o)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +135,7 @@ func (l *lineEnds) Read(p []byte) (kept int, err error) {
 	return kept, l.err
 }
 
-func (f *File) parse(text *bufio.Reader, o Options) (iter.Seq2[*Round, error], error) {
+func (f *File) parse(ctx context.Context, text *bufio.Reader, o Options) (iter.Seq2[*Round, error], error) {
 	sample, err := text.Peek(sampleBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -142,6 +146,8 @@ func (f *File) parse(text *bufio.Reader, o Options) (iter.Seq2[*Round, error], e
 		return nil, errors.New("is empty")
 	case strings.ContainsRune(start, 0):
 		return nil, errors.New("is not text in UTF-8: save it as CSV in UTF-8")
+	case servedLine.MatchString(start):
+		return readServed(ctx, text, o, &f.Trace)
 	case o.Format == "functions", jsonLine.MatchString(start):
 		return readFunctions(text, o, &f.Trace), nil
 	}

@@ -13,6 +13,8 @@ type Trace struct {
 	// Named is false where the file tells arms apart only by their place.
 	Named bool
 	Has   Fields
+	// Resource is what the costs are in, where the file says.
+	Resource string
 	// Notes say how the file was understood.
 	Notes []string
 	// Rounds yields the same rounds on each pass. The caller may keep or change them.

@@ -1,0 +1,150 @@
+package trace
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+
+	"google.golang.org/protobuf/encoding/protojson"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/decisionlog"
+)
+
+var servedLine = regexp.MustCompile(`(?m)^\{"event":`)
+
+// served is one session's part of a server's decision log. A report may come days after its
+// decision, so all of it is held in memory.
+type served struct {
+	session string
+	// chosen says that the session was named, and is not merely the first.
+	chosen    bool
+	sessions  map[string]bool
+	decisions []*decided
+	reports   map[string][]*pb.FeedbackRequest
+
+	lost, deaths int64
+	running      bool
+}
+
+// decided is one logged Decide.
+type decided struct {
+	decisionlog.Line
+	request pb.DecideRequest
+	reply   pb.DecideResponse
+}
+
+func loadServed(ctx context.Context, text *bufio.Reader, session string) (*served, error) {
+	s := &served{session: session, chosen: session != "", sessions: map[string]bool{}, reports: map[string][]*pb.FeedbackRequest{}}
+	// A write that was cut short leaves a broken line, which is last or comes before a mark.
+	var broken error
+	for number := 1; ; number++ {
+		raw, err := text.ReadBytes('\n')
+		if errors.Is(err, io.EOF) && len(raw) == 0 {
+			return s, s.check(broken)
+		} else if err = cmp.Or(ctx.Err(), err); err != nil && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+		var line decisionlog.Line
+		if len(bytes.TrimSpace(raw)) == 0 {
+			continue
+		} else if err := json.Unmarshal(raw, &line); err != nil {
+			broken = cmp.Or(broken, fmt.Errorf("line %d: is not a line of a decision log: %w", number, err))
+			continue
+		}
+		if broken != nil && line.Event != decisionlog.Start && line.Event != decisionlog.Lost {
+			return nil, broken
+		}
+		if broken, err = nil, s.add(line); err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+}
+
+func (s *served) add(line decisionlog.Line) error {
+	if line.Event == decisionlog.Start && s.running {
+		s.deaths++
+	}
+	s.running, s.lost = line.Event != decisionlog.Stop, s.lost+line.Lines
+	if line.Session == "" {
+		return nil
+	}
+	if s.session, s.sessions[line.Session] = cmp.Or(s.session, line.Session), true; line.Session != s.session {
+		return nil
+	}
+	if line.Event == decisionlog.Feedback {
+		report := &pb.FeedbackRequest{}
+		err := protojson.Unmarshal(line.Request, report)
+		s.reports[report.GetDecisionId()] = append(s.reports[report.GetDecisionId()], report)
+		return err
+	}
+	d := &decided{Line: line}
+	d.Request, d.Reply, s.decisions = nil, nil, append(s.decisions, d)
+	return errors.Join(protojson.Unmarshal(line.Request, &d.request), protojson.Unmarshal(line.Reply, &d.reply))
+}
+
+func (s *served) check(broken error) error {
+	names := (&table{header: slices.Sorted(maps.Keys(s.sessions))}).listNames()
+	switch {
+	case len(s.sessions) == 0:
+		return cmp.Or(broken, errors.New("is a decision log with no decisions"))
+	case !s.chosen && len(s.sessions) > 1:
+		return fmt.Errorf("holds the sessions %s: choose one with --log-session", names)
+	case len(s.decisions) == 0:
+		return fmt.Errorf("holds no decision of session %.80q. Its sessions are %s", s.session, names)
+	}
+	slices.SortStableFunc(s.decisions, func(a, b *decided) int {
+		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.reply.GetRound(), b.reply.GetRound()))
+	})
+	return nil
+}
+
+// notes say what was read, and what the log lacks.
+func (s *served) notes() []string {
+	silent := 0
+	for _, d := range s.decisions {
+		if id := d.reply.GetDecisionId(); id != "" && s.reports[id] == nil {
+			silent++
+		}
+	}
+	notes := []string{fmt.Sprintf("Read as the decision log of session %.80q: %d decisions, of which %d have no report.", s.session, len(s.decisions), silent)}
+	if s.lost > 0 {
+		notes = append(notes, fmt.Sprintf("The server could not write %d lines, of this session or others.", s.lost))
+	}
+	if s.deaths > 0 {
+		notes = append(notes, fmt.Sprintf("The server ended without closing the log, so its last lines may be missing (times: %d).", s.deaths))
+	}
+	return notes
+}
+
+// resource returns the one that the replay's costs are in, or "" if no report has a cost.
+func (s *served) resource(given string) (string, error) {
+	found := map[string]bool{}
+	for _, reports := range s.reports {
+		for _, report := range reports {
+			for name := range report.GetCosts() {
+				found[name] = true
+			}
+			for _, outcome := range report.GetOutcomes() {
+				for name := range outcome.GetCost() {
+					found[name] = true
+				}
+			}
+		}
+	}
+	names := slices.Sorted(maps.Keys(found))
+	if given == "" && len(names) <= 1 {
+		return cmp.Or(names...), nil
+	} else if !found[given] {
+		return "", fmt.Errorf("has costs in %.80q: choose one with --resource", names)
+	}
+	return given, nil
+}

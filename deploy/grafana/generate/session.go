@@ -1,0 +1,36 @@
+package main
+
+import "github.com/grafana/grafana-foundation-sdk/go/dashboard"
+
+// chosen selects the dashboard's session. The format quotes its id, so that the id stays text.
+const chosen = `{session=${session:doublequote}}`
+
+// ofSession and ofBudgets drop the node's labels, so that a line goes on when its session moves.
+func ofSession(name string) string { return "max(paceline_session_" + name + chosen + ")" }
+
+func ofBudgets(name string) query {
+	return query{"{{budget}} " + name, "max by (budget) (paceline_budget_" + name + chosen + ")"}
+}
+
+func session() *dashboard.DashboardBuilder {
+	rate := func(name string) query { return query{name, perSecond("", "session_"+name+"_total"+chosen)} }
+	perRound := func(total string) string { return "(" + total + ") / " + ofSession("rounds_total") }
+	return board("paceline-session", "Paceline: session").
+		WithVariable(dashboard.NewQueryVariableBuilder("session").Label("Session").Datasource(source).
+			Query(dashboard.StringOrMap{String: new("label_values(paceline_session_reward, session)")}).
+			Refresh(dashboard.VariableRefreshOnTimeRangeChanged).Sort(dashboard.VariableSortAlphabeticalAsc)).
+		WithRow(dashboard.NewRowBuilder("Money")).
+		WithPanel(graph("Spend against plan", "short", "In each budget's own resource.", ofBudgets("spent"), ofBudgets("planned"))).
+		WithPanel(graph("Room", "short", "What is left, and what open decisions hold.", ofBudgets("remaining"), ofBudgets("held"))).
+		WithPanel(graph("Trouble", "short", "Spend with no report, cost beyond a limit, and what a goal looks set to miss.",
+			ofBudgets("assumed"), ofBudgets("overrun"), ofBudgets("shortfall"))).
+		WithRow(dashboard.NewRowBuilder("Learning")).
+		WithPanel(graph("Regret", "short", "Against the best fixed allocation in hindsight. It flattens as the session learns.", query{"regret", ofSession("regret")})).
+		WithPanel(graph("Prices", "sci", "Reward given up for each unit of a budget. Zero means that it does not bind.", ofBudgets("price"))).
+		WithPanel(graph("Reward and fairness", "short", "For each round so far. Fairness is the regularizer's worth: zero if there is none.",
+			query{"reward", perRound(ofSession("reward"))}, query{"fairness", perRound(ofSession("objective") + " - " + ofSession("reward"))})).
+		WithRow(dashboard.NewRowBuilder("Traffic")).
+		WithPanel(graph("Rounds", "ops", "A round that is no decision was empty.", rate("rounds"), rate("decisions"), rate("reports"))).
+		WithPanel(graph("Open decisions", "short", "Those that are not yet settled.", query{"open", ofSession("open_decisions")})).
+		WithPanel(latency())
+}

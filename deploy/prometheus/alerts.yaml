@@ -1,0 +1,66 @@
+# docs/operations.md says what to do about each. They expect the scrape job to be called paceline.
+groups:
+  - name: paceline-money
+    rules:
+      # This counts every session, with or without series of its own.
+      - alert: PacelineOverrun
+        expr: sum by (job) (increase(paceline_overruns_total[15m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Reports have booked cost beyond a budget's limit.
+      # A series may begin above zero, or move to another node, which increase() would miss.
+      - alert: PacelineBudgetOverrun
+        expr: |
+          max by (job, session, budget) (paceline_budget_overrun) > 0
+          unless max by (job, session, budget) (paceline_budget_overrun)
+            <= max by (job, session, budget) (max_over_time(paceline_budget_overrun[1d] offset 15m))
+        labels: {severity: warning}
+        annotations:
+          summary: "Budget {{ $labels.budget }} of {{ $labels.session }} is {{ $value }} over its limit."
+      - alert: PacelineUnderDelivery
+        expr: max by (job, session, budget) (paceline_budget_shortfall / (paceline_budget_limit > 0)) > 0.05
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Goal {{ $labels.budget }} of {{ $labels.session }} looks set to fall {{ $value | humanizePercentage }} short."
+      - alert: PacelineSilentFeedback
+        expr: |
+          sum by (job, session) (increase(paceline_session_decisions_total[30m])) > 1000
+          and sum by (job, session) (increase(paceline_session_reports_total[30m])) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.session }} has been deciding for half an hour with no report."
+      - alert: PacelineAssumedSpend
+        expr: max by (job, session, budget) (delta(paceline_budget_assumed[1h]) / (paceline_budget_limit > 0)) > 0.01
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Budget {{ $labels.budget }} of {{ $labels.session }} is being used up by holds that get no report."
+  - name: paceline-service
+    rules:
+      - alert: PacelineDown
+        expr: up{job="paceline"} == 0 or absent(up{job="paceline"})
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: A server cannot be scraped.
+      - alert: PacelineSlowStore
+        expr: histogram_quantile(0.99, sum by (job, instance, le) (rate(paceline_commit_duration_seconds_bucket[5m]))) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "One write in a hundred on {{ $labels.instance }} takes over 100 ms."
+      - alert: PacelineFailingCalls
+        expr: |
+          sum by (job, instance) (rate(paceline_calls_total{code=~"Unavailable|Internal|DataLoss|ResourceExhausted"}[5m]))
+          + sum by (job, instance) (rate(paceline_batch_refusals_total{code=~"Unavailable|Internal|DataLoss|ResourceExhausted"}[5m])) > 0.1
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} is failing calls through no fault of theirs."
+      - alert: PacelineDecisionLogLoss
+        expr: increase(paceline_decision_log_lost_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The decision log of {{ $labels.instance }} is losing lines."

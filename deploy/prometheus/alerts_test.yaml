@@ -1,0 +1,124 @@
+# Each test has a series that must fire its alert beside one that must not.
+rule_files: [alerts.yaml]
+tests:
+  - name: overrun in a session with no series
+    interval: 1m
+    input_series:
+      - {series: 'paceline_overruns_total{job="paceline"}', values: 0+0x9 1+0x60}
+    alert_rule_test:
+      - {alertname: PacelineOverrun, eval_time: 9m}
+      - alertname: PacelineOverrun
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {job: paceline, severity: critical}
+            exp_annotations: {summary: Reports have booked cost beyond a budget's limit.}
+      - {alertname: PacelineOverrun, eval_time: 30m}
+
+  - name: overrun that is new, against old overrun that moves or comes back
+    interval: 1m
+    input_series:
+      - {series: 'paceline_budget_overrun{session="appears",budget="b"}', values: _x60 7+0x60}
+      - {series: 'paceline_budget_overrun{session="grows",budget="b"}', values: 3+0x60 5+0x60}
+      - {series: 'paceline_budget_overrun{session="moves",budget="b",instance="1"}', values: 4+0x30}
+      - {series: 'paceline_budget_overrun{session="moves",budget="b",instance="2"}', values: _x60 4+0x60}
+      - {series: 'paceline_budget_overrun{session="sound",budget="b"}', values: _x60 0+0x60}
+    alert_rule_test:
+      - alertname: PacelineBudgetOverrun
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {session: appears, budget: b, severity: warning}
+            exp_annotations: {summary: Budget b of appears is 7 over its limit.}
+          - exp_labels: {session: grows, budget: b, severity: warning}
+            exp_annotations: {summary: Budget b of grows is 5 over its limit.}
+      - {alertname: PacelineBudgetOverrun, eval_time: 90m}
+
+  - name: under-delivery
+    interval: 1m
+    input_series:
+      - {series: 'paceline_budget_shortfall{session="s",budget="short"}', values: 200+0x60}
+      - {series: 'paceline_budget_limit{session="s",budget="short"}', values: 1000+0x60}
+      - {series: 'paceline_budget_shortfall{session="s",budget="close"}', values: 40+0x60}
+      - {series: 'paceline_budget_limit{session="s",budget="close"}', values: 1000+0x60}
+    alert_rule_test:
+      - {alertname: PacelineUnderDelivery, eval_time: 20m}
+      - alertname: PacelineUnderDelivery
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: {session: s, budget: short, severity: warning}
+            exp_annotations: {summary: Goal short of s looks set to fall 20% short.}
+
+  - name: silent feedback and assumed spend
+    interval: 1m
+    input_series:
+      - {series: 'paceline_session_decisions_total{session="silent"}', values: 0+100x90}
+      - {series: 'paceline_session_reports_total{session="silent"}', values: 0+100x10 1000+0x80}
+      - {series: 'paceline_session_decisions_total{session="clicks"}', values: 0+100x90}
+      - {series: 'paceline_session_reports_total{session="clicks"}', values: 0+1x90}
+      - {series: 'paceline_session_decisions_total{session="idle"}', values: 5000+0x90}
+      - {series: 'paceline_session_reports_total{session="idle"}', values: 5000+0x90}
+      - {series: 'paceline_budget_assumed{session="silent",budget="b"}', values: 0+10x90}
+      - {series: 'paceline_budget_limit{session="silent",budget="b"}', values: 10000+0x90}
+      - {series: 'paceline_budget_assumed{session="idle",budget="b"}', values: 900+0x90}
+      - {series: 'paceline_budget_limit{session="idle",budget="b"}', values: 10000+0x90}
+    alert_rule_test:
+      - {alertname: PacelineSilentFeedback, eval_time: 35m}
+      - alertname: PacelineSilentFeedback
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {session: silent, severity: critical}
+            exp_annotations: {summary: silent has been deciding for half an hour with no report.}
+      - alertname: PacelineAssumedSpend
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {session: silent, budget: b, severity: warning}
+            exp_annotations: {summary: Budget b of silent is being used up by holds that get no report.}
+
+  - name: a server that is down, and then gone
+    interval: 1m
+    input_series:
+      - {series: 'up{job="paceline",instance="a"}', values: 1+0x5 0+0x10}
+    alert_rule_test:
+      - {alertname: PacelineDown, eval_time: 7m}
+      - alertname: PacelineDown
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {job: paceline, instance: a, severity: critical}
+            exp_annotations: {summary: A server cannot be scraped.}
+      - alertname: PacelineDown
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {job: paceline, severity: critical}
+            exp_annotations: {summary: A server cannot be scraped.}
+
+  - name: a bad node beside a good one
+    interval: 1m
+    input_series:
+      - {series: 'paceline_commit_duration_seconds_bucket{instance="bad",le="0.0512"}', values: 0+90x30}
+      - {series: 'paceline_commit_duration_seconds_bucket{instance="bad",le="0.2048"}', values: 0+100x30}
+      - {series: 'paceline_commit_duration_seconds_bucket{instance="bad",le="+Inf"}', values: 0+100x30}
+      - {series: 'paceline_commit_duration_seconds_bucket{instance="good",le="0.0512"}', values: 0+999x30}
+      - {series: 'paceline_commit_duration_seconds_bucket{instance="good",le="0.2048"}', values: 0+1000x30}
+      - {series: 'paceline_commit_duration_seconds_bucket{instance="good",le="+Inf"}', values: 0+1000x30}
+      - {series: 'paceline_calls_total{instance="bad",code="Unavailable"}', values: 0+0x30}
+      - {series: 'paceline_batch_refusals_total{instance="bad",code="Unavailable"}', values: 0+60x30}
+      - {series: 'paceline_calls_total{instance="good",code="Unavailable"}', values: 0+0x30}
+      - {series: 'paceline_calls_total{instance="good",code="NotFound"}', values: 0+600x30}
+      - {series: 'paceline_batch_refusals_total{instance="good",code="Unavailable"}', values: 0+0x30}
+      - {series: 'paceline_decision_log_lost_total{instance="bad"}', values: 0+1x30}
+      - {series: 'paceline_decision_log_lost_total{instance="good"}', values: 5+0x30}
+    alert_rule_test:
+      - alertname: PacelineSlowStore
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations: {summary: One write in a hundred on bad takes over 100 ms.}
+      - alertname: PacelineFailingCalls
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: critical}
+            exp_annotations: {summary: bad is failing calls through no fault of theirs.}
+      - alertname: PacelineDecisionLogLoss
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations: {summary: The decision log of bad is losing lines.}

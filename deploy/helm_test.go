@@ -47,7 +47,7 @@ func TestAnAPIServerTakesTheChartAndItsPods(t *testing.T) {
 	for name, c := range map[string]struct{ values, shape, variable string }{
 		"single":  {"tls.secret=tls,tokensSecret=tokens,cluster.replicas=5", "1 data HTTPS", "PACELINE_DATA_DIR=/data/store"},
 		"mesh":    {"trustMesh=true," + nodes, "3  HTTP", "PACELINE_ETCD=a:2379,b:2379"},
-		"cluster": {"tls.secret=tls,tls.mutual=true,decisionLog=true," + nodes, "3 data HTTPS", "PACELINE_TLS_PEER_NAME=cluster.ads.svc"},
+		"cluster": {"tls.secret=tls,tls.mutual=true,decisionLog=true,cluster.etcdSecret=etcd," + nodes, "3 data HTTPS", "PACELINE_TLS_PEER_NAME=cluster.ads.svc"},
 	} {
 		chart := []string{name, "helm/paceline", cluster, "--set", "image=paceline:test," + c.values}
 		kubectl(run(t, "", "helm", append([]string{"template", "--kube-version", "1.30.0"}, chart...)...), "create", "--dry-run=server", "--validate=strict", "-f", "-")

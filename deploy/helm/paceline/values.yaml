@@ -14,11 +14,14 @@ tokensSecret: ""
 trustMesh: false
 
 # With a postgresSecret, the store is in PostgreSQL. It is a Secret whose key "url" holds the URL.
+# Its other keys, such as a ca.crt, are files in /secrets/postgres.
 postgresSecret: ""
 
 cluster:
   # With etcd's addresses, and a postgresSecret, the servers are a cluster.
   etcd: []
+  # For etcd over mutual TLS: a Secret with ca.crt, tls.crt and tls.key.
+  etcdSecret: ""
   replicas: 3
   # The name that servers expect in each other's certificate. Default: the Service's, NAME.NAMESPACE.svc.
   peerName: ""

@@ -50,6 +50,11 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 {{- if .Values.cluster.etcd }}
 - {name: PACELINE_ETCD, value: {{ join "," .Values.cluster.etcd | quote }}}
+{{- if .Values.cluster.etcdSecret }}
+- {name: PACELINE_ETCD_CA, value: /secrets/etcd/ca.crt}
+- {name: PACELINE_ETCD_CERT, value: /secrets/etcd/tls.crt}
+- {name: PACELINE_ETCD_KEY, value: /secrets/etcd/tls.key}
+{{- end }}
 - name: POD_IP
   valueFrom:
     fieldRef: {fieldPath: status.podIP}

@@ -1,6 +1,6 @@
 {{- include "paceline.check" .Values }}
 {{- $volume := or .Values.decisionLog (not .Values.postgresSecret) }}
-{{- $secrets := dict "tls" .Values.tls.secret "tokens" .Values.tokensSecret }}
+{{- $secrets := dict "tls" .Values.tls.secret "tokens" .Values.tokensSecret "postgres" .Values.postgresSecret "etcd" .Values.cluster.etcdSecret }}
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:

@@ -127,7 +127,9 @@ func (n *Node) Join(ctx context.Context, sessions Sessions) error {
 		}
 	}
 	ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
-	n.tasks.Go(func() { n.keepMembership(ctx) })
+	news := make(chan struct{}, 1)
+	n.tasks.Go(func() { n.watch(ctx, news) })
+	n.tasks.Go(func() { n.keepMembership(ctx, news) })
 	n.tasks.Go(func() { n.rebalance(ctx) })
 	return nil
 }

@@ -18,30 +18,39 @@ const (
 	renewInterval = 500 * time.Millisecond
 	// etcdTimeout leaves time within a lease to try another of etcd's addresses.
 	etcdTimeout = time.Second
-	// adoptInterval bounds how long a session that was created during a handover can go unnoticed.
-	adoptInterval = time.Minute
+	// A session may be created on its former owner just after the next one has looked for it. So a node
+	// looks again soon after a change, and then ever more rarely.
+	leastAdoptWait, mostAdoptWait = 250 * time.Millisecond, 5 * time.Minute
 )
 
-// keepMembership refreshes the lease and the view, at intervals and whenever a member comes or goes.
-func (n *Node) keepMembership(ctx context.Context) {
-	var events etcd.WatchChan
-	watches := make(chan etcd.WatchChan, 1)
-	// Watch waits for etcd, which must not keep the lease from being given up.
-	watch := func() { watches <- n.etcd.Watch(etcd.WithRequireLeader(ctx), n.prefix, etcd.WithPrefix()) }
-	for ticks, watching, failing := time.Tick(renewInterval), false, false; ; {
+// watch notes each coming and going of a member, until the context ends.
+func (n *Node) watch(ctx context.Context, news chan<- struct{}) {
+	for ctx.Err() == nil {
+		for range n.etcd.Watch(etcd.WithRequireLeader(ctx), n.prefix, etcd.WithPrefix(), etcd.WithCreatedNotify()) {
+			notify(news)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(renewInterval):
+		}
+	}
+}
+
+func notify(news chan<- struct{}) {
+	select {
+	case news <- struct{}{}:
+	default:
+	}
+}
+
+// keepMembership refreshes the lease and the view, at intervals and whenever there is news.
+func (n *Node) keepMembership(ctx context.Context, news <-chan struct{}) {
+	for ticks, failing := time.Tick(renewInterval), false; ; {
 		select {
 		case <-ctx.Done():
 			return
-		case events = <-watches:
-		case _, open := <-events:
-			if !open {
-				events, watching = nil, false
-			}
+		case <-news:
 		case <-ticks:
-			if !watching {
-				watching = true
-				n.tasks.Go(watch)
-			}
 		}
 		err := n.refresh(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
@@ -122,16 +131,18 @@ func (n *Node) members(ctx context.Context) (addresses []string, err error) {
 
 // rebalance keeps the sessions in memory in step with the view. Calls do not wait for it.
 func (n *Node) rebalance(ctx context.Context) {
-	for wait := adoptInterval; ; {
+	for wait := mostAdoptWait; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-n.changed:
+			wait = leastAdoptWait
 		case <-time.After(wait):
+			wait = min(4*wait, mostAdoptWait)
 		}
 		n.sessions.Release(ctx)
-		if wait = adoptInterval; n.Check() == nil && n.sessions.Adopt(ctx) != nil {
-			wait = time.Second // The store's health is logged elsewhere.
+		if n.Check() == nil && n.sessions.Adopt(ctx) != nil {
+			wait = leastAdoptWait // The store's health is logged elsewhere.
 		}
 	}
 }

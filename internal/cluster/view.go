@@ -84,10 +84,7 @@ func (n *Node) publish(addresses []string, leased bool) {
 			time.AfterFunc(linger, func() { _ = m.conn.Close() }) // It fails only the second time.
 		}
 	}
-	select {
-	case n.changed <- struct{}{}:
-	default:
-	}
+	notify(n.changed)
 }
 
 func (n *Node) connect(address string) (m *member, err error) {

@@ -1,0 +1,196 @@
+//go:build cluster
+
+package cluster_test
+
+import (
+	"fmt"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/auth"
+	"example.com/paceline/internal/auth/authtest"
+	"example.com/paceline/internal/cluster"
+	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/rpc"
+	"example.com/paceline/internal/server"
+	"example.com/paceline/internal/server/servertest"
+	"example.com/paceline/internal/store/pgstore/pgtest"
+)
+
+func TestCluster(t *testing.T) {
+	s := startServices(t)
+	for name, test := range map[string]func(*testing.T, services){
+		"AnyNodeTakesAnyCall":            testAnyNodeTakesAnyCall,
+		"ASplitBatchStillFitsOneReply":   testASplitBatchStillFitsOneReply,
+		"IdleHoldsTimeOutOnTheNextOwner": testIdleHoldsTimeOut,
+		"ForwardedCallsKeepTheirRights":  testForwardedCallsKeepTheirRights,
+		"AFolderMovesIntoPostgres":       testAFolderMovesIntoPostgres,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, s) })
+	}
+}
+
+func decideCall(session string) *pb.Call {
+	return &pb.Call{Call: &pb.Call_Decide{Decide: &pb.DecideRequest{SessionId: session}}}
+}
+
+func testAnyNodeTakesAnyCall(t *testing.T, s services) {
+	r, batch := newRig(t, s, true), &pb.BatchRequest{}
+	for i := range 30 {
+		r.create(servertest.Capped(fmt.Sprint(sessionPrefix, 10+i), price))
+	}
+	owner, others := r.busiest()
+	for _, id := range append(append(r.sessions, r.sessions...), "missing") {
+		batch.Calls = append(batch.Calls, decideCall(id))
+	}
+	reply, err := others[0].Batch(t.Context(), batch)
+	require.NoError(t, err)
+	for i, result := range reply.GetResults()[:60] {
+		require.NotNil(t, result.GetDecide(), "%v", result)
+		assert.Equal(t, i < 30, result.GetDecide().GetDecisionId() != "", "each session has money for its first call only")
+	}
+	assert.EqualValues(t, fault.SessionNotFound, reply.GetResults()[60].GetError().GetReason())
+
+	page, err := others[0].ListSessions(t.Context(), &pb.ListSessionsRequest{})
+	require.NoError(t, err)
+	require.Len(t, page.GetSessions(), 30)
+	first, err := others[0].GetSession(t.Context(), &pb.GetSessionRequest{SessionId: r.sessions[0]})
+	require.NoError(t, err)
+	assert.True(t, proto.Equal(first.GetSession(), page.GetSessions()[0]))
+
+	remote := &pb.DeleteSessionRequest{SessionId: owner.shown()[0]}
+	_, err = others[0].DeleteSession(t.Context(), remote)
+	servertest.Refused(t, err, fault.HoldsOpen, "force")
+	_, err = others[0].DeleteSession(rpc.Onward(metadata.NewIncomingContext(t.Context(), nil)), remote)
+	servertest.Refused(t, err, fault.NoOwner, "") // It has had its one hop.
+
+	answer, err := http.Post("http://"+others[0].http+"/v1/GetSession", "application/json", strings.NewReader(`{"session_id": "`+remote.GetSessionId()+`"}`))
+	require.NoError(t, err)
+	var text strings.Builder
+	require.NoError(t, answer.Write(&text))
+	require.NoError(t, answer.Body.Close())
+	assert.Regexp(t, `"held":\s*"100"`, text.String())
+}
+
+// Each decision has 200 picks with long ids, and the batch asks for twice what a reply can hold.
+func testASplitBatchStillFitsOneReply(t *testing.T, s services) {
+	r, batch := newRig(t, s, true), &pb.BatchRequest{}
+	for i := range 20 {
+		wide := &pb.Session{Id: fmt.Sprint(sessionPrefix, i), Action: pb.Action_ACTION_SLATE, Slots: 200}
+		for arm := range 200 {
+			wide.Arms = append(wide.Arms, &pb.Arm{Id: fmt.Sprintf("%0250d", arm)})
+		}
+		r.create(&pb.CreateSessionRequest{Session: wide})
+	}
+	for i := range 160 {
+		batch.Calls = append(batch.Calls, decideCall(r.sessions[i%20]))
+	}
+	r.awaitOwners(r.nodes)
+	reply, err := r.nodes[0].Batch(t.Context(), batch)
+	require.NoError(t, err)
+	assert.Len(t, reply.GetResults()[0].GetDecide().GetPicks(), 200)
+	assert.EqualValues(t, fault.LimitExceeded, reply.GetResults()[159].GetError().GetReason())
+}
+
+func testIdleHoldsTimeOut(t *testing.T, s services) {
+	r, request := newRig(t, s, true), servertest.Capped("idle", price)
+	request.Session.HoldTimeout = durationpb.New(2 * time.Second)
+	r.create(request)
+	owner, others := r.busiest()
+	_, err := owner.Decide(t.Context(), &pb.DecideRequest{SessionId: "idle"})
+	require.NoError(t, err)
+	owner.end(syscall.SIGTERM)
+	eventually(t, "the hold is assumed spent", func() bool {
+		first, _ := get("http://" + others[0].http + "/metrics")
+		second, _ := get("http://" + others[1].http + "/metrics")
+		return strings.Contains(first+second, `paceline_budget_assumed{budget="cap",session="idle"} 100`)
+	})
+}
+
+func testForwardedCallsKeepTheirRights(t *testing.T, s services) {
+	authority, tokens := authtest.NewAuthority(t), filepath.Join(t.TempDir(), "tokens")
+	identity, user := authority.Issue(t, "node"), authority.Issue(t, "user")
+	token, err := auth.Mint(tokens, auth.Caller{Name: "acme", Scopes: []auth.Scope{auth.Admin}, Prefix: "acme/"})
+	require.NoError(t, err)
+	core, logs := observer.New(zap.InfoLevel)
+	url := pgtest.URL(s.postgres.Address, s.postgres.Schema(t))
+	start := func(peerName string) pb.DecisionServiceClient {
+		address := pgtest.FreeAddress(t)
+		running, err := server.Start(t.Context(), server.Config{
+			Listen: address, Postgres: url, Cluster: cluster.Config{Etcd: []string{s.etcdAddress}, Advertise: address},
+			Security: auth.Config{TLSCert: identity.Cert, TLSKey: identity.Key, TLSClientCA: authority.Cert, TLSPeerCA: authority.Cert, TLSPeerName: peerName, Tokens: tokens},
+		}, zap.New(core))
+		require.NoError(t, err)
+		t.Cleanup(func() { require.NoError(t, running.Stop()) })
+		return dial(t, auth.Client{Token: token, CA: authority.Cert, Cert: user.Cert, Key: user.Key}, address)
+	}
+	misnamed, _, entry := start("other.example"), start(""), start("localhost")
+	eventually(t, "all know of all", func() bool {
+		return logs.Filter(func(line observer.LoggedEntry) bool {
+			members, _ := line.ContextMap()["members"].([]any)
+			return len(members) == 3
+		}).Len() == 3
+	})
+
+	unreachable := 0
+	for i := range 30 {
+		id := fmt.Sprint("acme/", i)
+		_, err = entry.CreateSession(t.Context(), servertest.Capped(id, price))
+		require.NoError(t, err)
+		_, err = entry.Decide(t.Context(), &pb.DecideRequest{SessionId: "other/" + id})
+		servertest.Refused(t, err, fault.Forbidden, "")
+		reply, err := entry.Batch(t.Context(), &pb.BatchRequest{Calls: []*pb.Call{decideCall("other/" + id), decideCall(id)}})
+		require.NoError(t, err)
+		assert.EqualValues(t, fault.Forbidden, reply.GetResults()[0].GetError().GetReason())
+		assert.NotEmpty(t, reply.GetResults()[1].GetDecide().GetDecisionId())
+		if _, err = misnamed.GetSession(t.Context(), &pb.GetSessionRequest{SessionId: id}); rpc.ReasonOf(err) == fault.OwnerUnreachable {
+			assert.ErrorContains(t, err, "not other.example")
+			unreachable++
+		}
+	}
+	assert.Positive(t, unreachable)
+	audited := logs.FilterMessage("audit")
+	assert.Equal(t, []int{30, 30}, []int{audited.Len(), audited.FilterField(zap.String("caller", "acme")).Len()})
+	assert.Positive(t, audited.FilterFieldKey("forwarded_for").Len())
+}
+
+func testAFolderMovesIntoPostgres(t *testing.T, s services) {
+	folder, url := t.TempDir(), pgtest.URL(s.postgres.Address, s.postgres.Schema(t))
+	move := func() string {
+		output, _ := exec.Command(serverProgram, "move", "--data-dir", folder, "--postgres", url).CombinedOutput()
+		return string(output)
+	}
+	require.Contains(t, move(), "holds no store")
+	before := startNode(t, "", "--data-dir", folder)
+	_, err := before.CreateSession(t.Context(), servertest.Capped("s", 1000))
+	require.NoError(t, err)
+	request := &pb.DecideRequest{SessionId: "s", RequestId: "r"}
+	decision, err := before.Decide(t.Context(), request)
+	require.NoError(t, err)
+	require.Contains(t, move(), "another server has the folder open")
+	before.end(syscall.SIGTERM)
+	require.Contains(t, move(), "moved 1 sessions")
+	require.Contains(t, move(), "not empty")
+
+	after := startNode(t, "", "--postgres", url)
+	again, err := after.Decide(t.Context(), request)
+	require.NoError(t, err)
+	assert.Equal(t, decision.GetDecisionId(), again.GetDecisionId())
+	_, err = after.Feedback(t.Context(), servertest.Bill("s", decision, 70))
+	require.NoError(t, err)
+	assert.EqualValues(t, 930, servertest.Budget(t, after, "s").GetRemaining())
+}

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -116,6 +117,21 @@ func TestOverrunShowsWhileItsSessionRestsOnDisk(t *testing.T) {
 	values := f.scrape(10)
 	require.NotContains(t, values, "session_reward overrun")
 	require.Equal(t, []float64{1, 1, 1}, []float64{values["budget_overrun b2 overrun"], values["sessions_overrun"], values["sessions_omitted"]})
+}
+
+func TestAGoalFallsBehindThoughNoCallComes(t *testing.T) {
+	f := newFleet(t, pebblestore.Options{FS: vfs.NewMem()})
+	_, err := f.Create(session.Spec{
+		ID: "s", Action: session.Ranking, Arms: []session.Arm{{ID: "a", MaxShare: 1}}, Flight: &session.Flight{End: f.clock.Load() + int64(100*time.Hour)},
+		Budgets: []session.Budget{{ID: "goal", Resource: session.Impressions, AllArms: true, Pacing: session.Goal, Limits: ledger.Limits{Total: 1e6, Daily: ledger.Unlimited}}},
+	})
+	require.NoError(t, err)
+	require.Zero(t, f.scrape(1)["sessions_behind"])
+	var sweeping sync.WaitGroup
+	t.Cleanup(sweeping.Wait)
+	sweeping.Go(func() { f.Sweep(t.Context()) })
+	f.clock.Add(int64(50 * time.Hour))
+	require.Eventually(t, func() bool { return f.scrape(1)["sessions_behind"] == 1 }, 30*time.Second, 20*time.Millisecond)
 }
 
 func TestAWideSessionLeavesRoomAndShowsItsTroubledBudget(t *testing.T) {

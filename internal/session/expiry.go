@@ -126,8 +126,15 @@ func (s *Session) Due() int64 {
 	if _, closed, ok := s.oldest(); ok {
 		due = min(due, max(closed+int64(s.config.Spec.FeedbackWindow)+1, s.retention.Grace))
 	}
+	if flight := s.config.Spec.Flight; s.hasGoal && flight != nil && (flight.End == 0 || s.header.Clock < flight.End) {
+		due = min(due, s.header.Clock+goalWatch)
+	}
 	return min(due, s.header.Requests.due())
 }
+
+// goalWatch is how long a session with a goal is left alone. It falls behind fastest when no call
+// comes, and its metrics must show that.
+const goalWatch = int64(15 * time.Minute)
 
 // rememberOrder keeps the outgoing order of arms for the slates that were decided under it, as a
 // reward function may yet be reported in that order.

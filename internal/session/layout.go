@@ -43,6 +43,7 @@ type layout struct {
 	regularizer optimizer.Regularizer
 	// impressions is the built-in resource's number, or -1.
 	impressions int
+	hasGoal     bool
 }
 
 type arm struct {
@@ -167,6 +168,7 @@ func (l *layout) indexBudgets(c *config) {
 	}
 	for i := range c.Spec.Budgets {
 		spec := &c.Spec.Budgets[i]
+		l.hasGoal = l.hasGoal || spec.Pacing == Goal
 		b := &l.budgets[l.budgetSlots[spec.ID]]
 		b.spec = spec
 		b.start, b.end = c.Spec.dates(spec)

@@ -2,7 +2,8 @@ package main
 
 import "github.com/grafana/grafana-foundation-sdk/go/dashboard"
 
-// chosen selects the dashboard's session. The format quotes its id, so that the id stays text.
+// chosen selects the dashboard's session. The format escapes quotes but not backslashes, so the
+// variable offers no id that has one.
 const chosen = `{session=${session:doublequote}}`
 
 // ofSession and ofBudgets drop the node's labels, so that a line goes on when its session moves.
@@ -18,6 +19,7 @@ func session() *dashboard.DashboardBuilder {
 	return board("paceline-session", "Paceline: session").
 		WithVariable(dashboard.NewQueryVariableBuilder("session").Label("Session").Datasource(source).
 			Query(dashboard.StringOrMap{String: new("label_values(paceline_session_reward, session)")}).
+			Regex(`/^[^\\]*$/`).AllowCustomValue(false).
 			Refresh(dashboard.VariableRefreshOnTimeRangeChanged).Sort(dashboard.VariableSortAlphabeticalAsc)).
 		WithRow(dashboard.NewRowBuilder("Money")).
 		WithPanel(graph("Spend against plan", "short", "In each budget's own resource.", ofBudgets("spent"), ofBudgets("planned"))).

@@ -46,6 +46,7 @@ func (m *Manager) Create(spec Spec) (Spec, error) {
 		_ = m.drop(e, store.ErrFenced) // Another node has deleted its namesake.
 	}
 	s.Committed()
+	s.known.filter = m.recent
 	e.session, e.epoch, e.regret, e.solved = s, epoch, Regret{}, version{}
 	e.publish()
 	return s.Spec(), nil

@@ -47,6 +47,8 @@ type Manager struct {
 	committer
 	// solving admits one regret solve at a time.
 	solving chan struct{}
+	// recent is nil unless the store is shared.
+	recent *recentIDs
 }
 
 // entry is a session's lock and its place in the commit protocol.
@@ -80,7 +82,7 @@ type entry struct {
 func Open(ctx context.Context, s store.Store, options Options) (_ *Manager, err error) {
 	m := &Manager{store: s, Options: options.withDefaults(), entries: map[string]*entry{}, solving: make(chan struct{}, 1)}
 	if m.Shared {
-		err = m.Adopt(ctx)
+		m.recent, err = newRecentIDs(recentWords), m.Adopt(ctx)
 	} else {
 		err = m.eachStored(ctx, m.loadAll)
 	}
@@ -165,6 +167,7 @@ func (m *Manager) load(e *entry) (err error) {
 	}
 	e.guessed = false
 	if e.session, err = Load(rowReader{m.store, e.id}); err == nil {
+		e.session.known.filter = m.recent
 		e.publish()
 	}
 	return err

@@ -23,7 +23,7 @@ type storedAnswer struct {
 func (s *Session) earlierAnswer(id string, now int64) (*Answer, error) {
 	eras := &s.header.Requests
 	for age, until := range eras.Until {
-		if id == "" || now >= until {
+		if id == "" || now >= until || s.known.lacks(s.config.Spec.ID, id, eras.Current-int64(age)) {
 			continue
 		}
 		var stored storedAnswer
@@ -39,6 +39,7 @@ func (s *Session) earlierAnswer(id string, now int64) (*Answer, error) {
 
 func (s *Session) rememberAnswer(id string, answer *Answer, until int64) {
 	if eras := &s.header.Requests; id != "" {
+		s.known.add(s.config.Spec.ID, id, eras.Current, eras.Until[0] == 0)
 		eras.Until[0] = max(eras.Until[0], until)
 		s.changes.put(numberedKey(requestRows, eras.Current)+id, encode(storedAnswer{until, answer}))
 	}

@@ -39,6 +39,7 @@ type Session struct {
 	spend   spendCache
 	changes changes
 	reader  Reader
+	known   knownEras
 	request request
 	effect  Effect
 }

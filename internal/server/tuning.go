@@ -7,7 +7,7 @@ import (
 )
 
 // ballast counts as live heap, but is never touched, so it takes no memory of its own.
-var ballast []byte
+var ballast []byte //nolint:unused // Holding it is its use.
 
 // PaceCollector lets the process make 128 MiB of garbage between collections, however small its
 // heap. A higher GOGC would do the same for a small heap, but multiply a large one.

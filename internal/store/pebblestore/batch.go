@@ -31,9 +31,10 @@ func (e *engine) newBatch() *batch {
 func (b *batch) note(err error) { b.err = errors.Join(b.err, err) }
 
 func (b *batch) putRows(session string, rows []store.Row) {
-	prefix := slices.Grow(rowKey(session, ""), 64)
+	key := slices.Grow(rowKey(session, ""), 64)
+	prefix := len(key)
 	for _, row := range rows {
-		if key := append(prefix, row.Key...); len(row.Value) == 0 {
+		if key = append(key[:prefix], row.Key...); len(row.Value) == 0 {
 			b.note(b.Delete(key, nil))
 		} else {
 			b.note(b.Set(key, row.Value, nil))

@@ -3,6 +3,8 @@
 package cluster_test
 
 import (
+	"regexp"
+	"strconv"
 	"syscall"
 	"testing"
 	"time"
@@ -47,6 +49,22 @@ func rate(b *testing.B, name string, n *node, batch int) float64 {
 	return run.RoundsPerSecond
 }
 
+// costs are running totals of a node and its database.
+type costs struct{ rounds, commitSeconds, logBytes float64 }
+
+func costsOf(b *testing.B, s services, n *node) costs {
+	metrics, _ := get("http://" + n.http + "/metrics")
+	value := func(name string) float64 {
+		match := regexp.MustCompile(`(?m)^paceline_` + name + ` (.*)$`).FindStringSubmatch(metrics)
+		require.NotNil(b, match, name)
+		number, err := strconv.ParseFloat(match[1], 64)
+		require.NoError(b, err)
+		return number
+	}
+	logBytes := pgtest.Query[float64](b, pgtest.URL(s.postgres.Address, "public"), `SELECT pg_current_wal_lsn() - '0/0'`)
+	return costs{value("reports_total"), value("commit_duration_seconds_sum"), logBytes}
+}
+
 func BenchmarkRates(b *testing.B) {
 	s := startServices(b)
 	schema := s.postgres.Schema(b)
@@ -60,7 +78,11 @@ func BenchmarkRates(b *testing.B) {
 		pebble := startNode(b, "", "--data-dir", b.TempDir())
 		local := rate(b, "Pebble, batched", pebble, 64)
 		pebble.end(syscall.SIGKILL)
+		before := costsOf(b, s, owner)
 		direct := rate(b, "PostgreSQL, batched", owner, 64)
+		after := costsOf(b, s, owner)
+		b.ReportMetric((after.logBytes-before.logBytes)/(after.rounds-before.rounds), "WAL-bytes/round")
+		b.ReportMetric((after.commitSeconds-before.commitSeconds)/(after.rounds-before.rounds)*1e6, "commit-µs/round")
 		b.ReportMetric(direct/local, "postgres/pebble")
 		b.ReportMetric(rate(b, "forwarded, batched", entry, 64)/direct, "forwarded/direct-batched")
 		b.ReportMetric(rate(b, "forwarded, unary", entry, 0)/rate(b, "PostgreSQL, unary", owner, 0), "forwarded/direct-unary")

@@ -113,8 +113,14 @@ type services struct {
 
 func startServices(t testing.TB) services {
 	address := pgtest.FreeAddress(t)
-	return services{pgtest.New(t), startProcess(t, "http://"+address+"/health", "etcd", "--data-dir", filepath.Join(t.TempDir(), "etcd"),
-		"--listen-client-urls", "http://"+address, "--advertise-client-urls", "http://"+address, "--listen-peer-urls", "http://"+pgtest.FreeAddress(t)), address}
+	return services{pgtest.New(t), startEtcd(t, "http://"+address, "http://"+address), address}
+}
+
+func startEtcd(t testing.TB, url, healthURL string, flags ...string) *process {
+	return startProcess(t, healthURL+"/health", append([]string{
+		"etcd", "--data-dir", filepath.Join(t.TempDir(), "etcd"),
+		"--listen-client-urls", url, "--advertise-client-urls", url, "--listen-peer-urls", "http://" + pgtest.FreeAddress(t),
+	}, flags...)...)
 }
 
 // node is a server in a process of its own.

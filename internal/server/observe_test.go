@@ -140,7 +140,7 @@ func TestAReportIsLoggedThoughItsCallerGaveUp(t *testing.T) {
 	o := startObserved(t, server.ObserveConfig{})
 	bill, release := servertest.Bill("s", o.decide(""), 40), make(chan struct{})
 	impatient, giveUp := context.WithCancel(t.Context())
-	o.store.hook.Store(new(func() error { giveUp(); <-release; return nil }))
+	o.store.hook.Store(new(func() error { giveUp(); <-release; return t.Context().Err() }))
 	_, err := o.Feedback(impatient, bill)
 	require.Error(t, err)
 	require.Eventually(t, func() bool { return strings.Contains(o.scrape(), `{code="Canceled",method="Feedback"} 1`) }, time.Minute, 10*time.Millisecond)

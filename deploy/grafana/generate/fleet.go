@@ -24,7 +24,7 @@ func latency() *timeseries.PanelBuilder {
 		query{"{{method}} p50", "histogram_quantile(0.5, " + rates + ") >= 0"}, query{"{{method}} p99", "histogram_quantile(0.99, " + rates + ") >= 0"})
 }
 
-func fleet() *dashboard.DashboardBuilder {
+func fleet() *page {
 	return board("paceline-fleet", "Paceline: fleet").
 		WithRow(dashboard.NewRowBuilder("Traffic")).
 		WithPanel(graph("Decisions and reports", "ops", "Retries count only as repeats.",

@@ -17,14 +17,14 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: generate FOLDER")
 	}
-	for name, builder := range map[string]*dashboard.DashboardBuilder{"fleet.json": fleet(), "session.json": session()} {
+	for name, builder := range map[string]*page{"fleet.json": fleet(), "session.json": session()} {
 		if err := write(filepath.Join(os.Args[1], name), builder); err != nil {
 			log.Fatal(err)
 		}
 	}
 }
 
-func write(path string, builder *dashboard.DashboardBuilder) error {
+func write(path string, builder *page) error {
 	built, err := builder.Build()
 	if err != nil {
 		return err
@@ -36,12 +36,14 @@ func write(path string, builder *dashboard.DashboardBuilder) error {
 	return os.WriteFile(path, append(text, '\n'), 0o644)
 }
 
+type page = dashboard.DashboardBuilder //nolint:staticcheck // Grafana 11 does not load its successor.
+
 var source = common.DataSourceRef{Type: new("prometheus"), Uid: new("${source}")}
 
 // board has a choice of data source, and links to the other dashboards.
-func board(uid, title string) *dashboard.DashboardBuilder {
+func board(uid, title string) *page {
 	tags := []string{"paceline"}
-	//nolint:staticcheck // Its successor's schema is not one that Grafana 11 loads.
+	//nolint:staticcheck // As for page.
 	return dashboard.NewDashboardBuilder(title).Uid(uid).Tags(tags).Refresh("10s").Time("now-30m", "now").
 		Tooltip(dashboard.DashboardCursorSyncCrosshair).
 		Link(dashboard.NewDashboardLinkBuilder("Paceline").Type(dashboard.DashboardLinkTypeDashboards).Tags(tags).KeepTime(true)).

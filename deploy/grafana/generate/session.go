@@ -13,7 +13,7 @@ func ofBudgets(name string) query {
 	return query{"{{budget}} " + name, "max by (budget) (paceline_budget_" + name + chosen + ")"}
 }
 
-func session() *dashboard.DashboardBuilder {
+func session() *page {
 	rate := func(name string) query { return query{name, perSecond("", "session_"+name+"_total"+chosen)} }
 	perRound := func(total string) string { return "(" + total + ") / " + ofSession("rounds_total") }
 	return board("paceline-session", "Paceline: session").

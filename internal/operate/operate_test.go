@@ -65,7 +65,7 @@ func TestAdjustAndExport(t *testing.T) {
 func TestIDsStayText(t *testing.T) {
 	for id, want := range map[string]string{
 		"été": "été", "1234": "1234", "": "", "007": "'007", "1e5": "'1e5", "123456789012345678": "'123456789012345678",
-		"@a": "'@a", "+a": "'+a", "-1": "'-1", "'a": "''a", "a;=b": "a;'=b", "a\u202eb": `'"a\u202eb"`, //nolint:gocritic // The leading space is the case under test.
+		"@a": "'@a", " =a": "' =a", "-1": "'-1", "'a": "''a", "a;=b": "a;'=b", "a\u202eb": `'"a\u202eb"`, //nolint:gocritic // The leading space is the case under test.
 	} {
 		assert.Equal(t, want, spreadsheetText(id))
 	}

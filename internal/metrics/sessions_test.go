@@ -23,7 +23,7 @@ import (
 	"example.com/paceline/internal/store/pebblestore"
 )
 
-var churn = flag.Int("churn", 3000, "sessions to create and delete")
+var churn = flag.Int("churn", 2000, "sessions to create and delete")
 
 // fleet is a manager on a real store, with a clock of its own.
 type fleet struct {
@@ -159,12 +159,13 @@ func TestTheCensusChoosesAsAFullSortWould(t *testing.T) {
 }
 
 func TestSeriesAndMemoryGoWithTheirSessions(t *testing.T) {
-	const most, wave = 20, 500
+	// The count of live objects rises over about the first 1,500 sessions, and then levels off.
+	const most, wave, warmUp = 20, 500, 2000
 	f := newFleet(t, pebblestore.Options{})
 	collector := NewSessions(f.Manager, most)
 	// Objects are counted, since the store's few large buffers come and go.
 	var first, last runtime.MemStats
-	for done := 0; done < *churn; done += wave {
+	for done := -warmUp; done < *churn; done += wave {
 		for i := range wave {
 			f.add(fmt.Sprint("s", done+i), 1)
 		}
@@ -175,11 +176,11 @@ func TestSeriesAndMemoryGoWithTheirSessions(t *testing.T) {
 		require.Equal(t, len(overallSeries), testutil.CollectAndCount(collector))
 		runtime.GC()
 		runtime.GC()
-		if runtime.ReadMemStats(&last); done == 0 {
+		if runtime.ReadMemStats(&last); done < 0 {
 			first = last
 		}
 	}
-	t.Logf("live objects: %d after %d sessions, %d after %d", first.HeapObjects, wave, last.HeapObjects, *churn)
+	t.Logf("live objects: %d before %d sessions, and %d after", first.HeapObjects, *churn, last.HeapObjects)
 	require.Less(t, int(last.HeapObjects)-int(first.HeapObjects), *churn/2)
 }
 

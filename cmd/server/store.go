@@ -86,7 +86,7 @@ type move struct {
 func (c *move) Run(ctx context.Context) error {
 	sessions, err := server.Move(ctx, c.DataDir, c.Postgres)
 	if err == nil {
-		fmt.Printf("moved %d sessions to PostgreSQL; serve %s no more, or their budgets will be spent twice\n", sessions, c.DataDir)
+		fmt.Printf("moved %d sessions to PostgreSQL\n", sessions)
 	}
 	return err
 }

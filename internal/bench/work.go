@@ -89,9 +89,10 @@ func (t *traffic) session(id string) *pb.Session {
 		OnSilence:   pb.OnSilence_ON_SILENCE_ASSUME_SPENT,
 	}
 	if t.Action == pb.Action_ACTION_RANKING {
+		// Together they can fill every request, so that few decisions are empty; the best arms' still bind.
 		session.Budgets = nil
 		for _, arm := range t.arms {
-			session.Budgets = append(session.Budgets, &pb.Budget{Id: arm.GetId(), Resource: money, Limit: proto.Int64(2 * limit / int64(t.Arms)), ArmIds: []string{arm.GetId()}})
+			session.Budgets = append(session.Budgets, &pb.Budget{Id: arm.GetId(), Resource: money, Limit: proto.Int64(8 * limit / int64(t.Arms)), ArmIds: []string{arm.GetId()}})
 		}
 	}
 	if t.Window > 0 {

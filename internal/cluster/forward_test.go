@@ -196,7 +196,7 @@ func testAFolderMovesIntoPostgres(t *testing.T, s services) {
 	require.Contains(t, move(), "another server has the folder open")
 	before.end(syscall.SIGTERM)
 	require.Contains(t, move(), "moved 1 sessions")
-	require.Contains(t, move(), "not empty")
+	require.Contains(t, move(), "has moved to a database")
 
 	after := startNode(t, "", "--postgres", url)
 	again, err := after.Decide(t.Context(), request)

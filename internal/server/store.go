@@ -33,7 +33,8 @@ func RestorePostgres(ctx context.Context, saved io.Reader, url string) (sessions
 	return sessions, errors.Join(err, target.Close())
 }
 
-// Move copies a stopped server's folder into a database that has no sessions, and counts them.
+// Move copies a stopped server's folder into a database that has no sessions, retires the
+// folder, and counts the sessions.
 func Move(ctx context.Context, dir, url string) (sessions int, err error) {
 	// Opening a folder that holds no store would make an empty one.
 	if _, err := os.Stat(pebblestore.LabelPath(dir)); err != nil {
@@ -51,6 +52,8 @@ func Move(ctx context.Context, dir, url string) (sessions int, err error) {
 	}()
 	sessions, err = RestorePostgres(ctx, r, url)
 	err = errors.Join(err, r.Close())
-	<-written
+	if <-written; err == nil {
+		err = source.Retire()
+	}
 	return sessions, errors.Join(err, source.Close())
 }

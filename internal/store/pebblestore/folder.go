@@ -18,6 +18,7 @@ const (
 	labelName     = "PACELINE" // written before all of Pebble's
 	lockName      = "LOCK"
 	restoringName = "RESTORING"
+	movedName     = "MOVED"
 	scratchName   = "SCRATCH"
 )
 
@@ -65,6 +66,8 @@ func (f folder) prepare() error {
 		return err
 	case slices.Contains(names, restoringName):
 		return fmt.Errorf("%w: run the restore again, or empty the folder to start with no sessions", ErrUnfinished)
+	case slices.Contains(names, movedName):
+		return fmt.Errorf("%w: serving both would spend each budget twice. If the copy has never been served, delete the file %s", ErrMoved, movedName)
 	case slices.Contains(names, labelName):
 		return nil
 	case slices.ContainsFunc(names, isPebbleFile):

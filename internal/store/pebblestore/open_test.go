@@ -151,6 +151,16 @@ func TestAFolderInUseIsRefused(t *testing.T) {
 	require.NoError(t, s.Close())
 }
 
+func TestARetiredFolderIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	s, err := Open(dir, Options{})
+	require.NoError(t, err)
+	require.NoError(t, s.Retire())
+	require.NoError(t, s.Close())
+	_, err = Open(dir, Options{})
+	require.ErrorIs(t, err, ErrMoved)
+}
+
 func TestTheFolderIsPrivate(t *testing.T) {
 	volume := t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(volume, "lost+found"), 0o700))

@@ -24,6 +24,7 @@ var (
 	ErrInUse      = errors.New("another server has the folder open")
 	ErrNewer      = errors.New("the store has a newer format")
 	ErrDamaged    = errors.New("the store is damaged")
+	ErrMoved      = errors.New("the store has moved to a database")
 	ErrUnfinished = errors.New("a restore into the folder did not finish")
 )
 
@@ -89,6 +90,11 @@ func open(dir string, opts Options, prepare func(folder) error) (*Store, error) 
 func (s *Store) Check(ctx context.Context) error {
 	_, err := s.running(ctx)
 	return err
+}
+
+// Retire marks the folder as copied elsewhere, so that Open refuses it from now on.
+func (s *Store) Retire() error {
+	return s.folder.put(movedName, []byte("This store has moved to a database.\n"))
 }
 
 // Close waits for the calls in progress, and unlocks the folder. Later calls fail.

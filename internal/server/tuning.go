@@ -1,6 +1,9 @@
 package server
 
 import (
+	"os"
+	"runtime/debug"
+
 	"google.golang.org/grpc"
 
 	"example.com/paceline/internal/rpc"
@@ -9,9 +12,14 @@ import (
 // ballast counts as live heap, but is never touched, so it takes no memory of its own.
 var ballast []byte //nolint:unused // Holding it is its use.
 
-// PaceCollector lets the process make 128 MiB of garbage between collections, however small its
-// heap. A higher GOGC would do the same for a small heap, but multiply a large one.
-func PaceCollector() { ballast = make([]byte, 128<<20) }
+// PaceCollector lets the process make 128 MiB of garbage between collections, plus half its live
+// heap. GOGC alone cannot suit both a small heap and a large one; where it is set, it is obeyed.
+func PaceCollector() {
+	if os.Getenv("GOGC") == "" {
+		ballast = make([]byte, 256<<20)
+		debug.SetGCPercent(50)
+	}
+}
 
 // streamWorkers keep their stacks from call to call; growing a new one took a twelfth of a call's
 // time. A worker is busy until its call is durable, so they must be many. Further calls start their own.

@@ -4,14 +4,14 @@ package pacing
 // that counted on the session's evening traffic would leave that part unspent.
 type Hours struct {
 	Day int32 `cbor:"1,keyasint,omitempty"`
-	// Last is the hours from midnight to the end of the last hour with an offer: on Day, and on the two
-	// days before it that had any.
+	// Last is the end of the last hour with an offer, from 1 to 24: on Day, and on the two days before it
+	// that had any. It is counted back from the day's end, so that a change of the clocks does not move it.
 	Last [3]int8 `cbor:"2,keyasint"`
 }
 
 // Offer notes that a budget's arms have been offered now, and says whether that is news.
 func (h *Horizon) Offer(hours *Hours) bool {
-	last := int8((h.position-h.dayStart)/hour) + 1
+	last := int8(max(24-(h.dayEnd-1-h.position)/hour, 1))
 	if h.byRounds || hours.Day == h.Today && hours.Last[0] == last {
 		return false
 	}
@@ -29,9 +29,9 @@ func (h *Horizon) closing(hours Hours) int64 {
 	if hours.Day == h.Today {
 		past = hours.Last[1:]
 	}
-	closing := h.dayStart + int64(max(past[0], past[1]))*hour
+	closing := h.dayEnd - int64(24-max(past[0], past[1]))*hour
 	if past[1] == 0 || h.position >= closing {
 		return h.dayEnd
 	}
-	return min(closing, h.dayEnd)
+	return closing
 }

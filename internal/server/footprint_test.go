@@ -5,12 +5,10 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -99,25 +97,4 @@ func timeToStart(b *testing.B, dir string) (took time.Duration) {
 	began := time.Now()
 	withServer(b, dir, func(pb.DecisionServiceClient) { took = time.Since(began).Round(time.Millisecond) })
 	return took
-}
-
-// BenchmarkSessions logs what 100,000 small sessions take.
-func BenchmarkSessions(b *testing.B) {
-	dir := b.TempDir()
-	withServer(b, dir, func(client pb.DecisionServiceClient) {
-		var creations errgroup.Group
-		creations.SetLimit(256)
-		for i := range 100_000 {
-			creations.Go(func() error {
-				_, err := client.CreateSession(b.Context(), servertest.Capped(fmt.Sprint(i), 1000))
-				return err
-			})
-		}
-		require.NoError(b, creations.Wait())
-		var memory runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&memory)
-		b.Logf("heap %d MB", memory.HeapAlloc/1e6)
-	})
-	b.Logf("start %v, tables %d MB", timeToStart(b, dir), sizeOf(b, dir, "*.sst")/1e6)
 }

@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
-	"os"
 
 	"go.uber.org/zap"
 
@@ -18,7 +16,7 @@ type benchServerCommand struct {
 	Floor, Pprof bool
 }
 
-func (b *benchServerCommand) Run(ctx context.Context, c console) (err error) {
+func (b *benchServerCommand) Run(ctx context.Context, c console) error {
 	server.PaceCollector()
 	serve := func(addresses bench.Addresses) error {
 		if err := json.NewEncoder(c.out).Encode(addresses); err != nil {
@@ -30,19 +28,12 @@ func (b *benchServerCommand) Run(ctx context.Context, c console) (err error) {
 	if b.Floor {
 		return bench.ServeFloor(serve)
 	}
-	folder, err := os.MkdirTemp("", "loadgen-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
 	logger := zap.NewNop()
 	if b.Pprof {
 		logger = zap.Must(zap.NewProduction())
 	}
-	running, err := server.Start(ctx, server.Config{Listen: "127.0.0.1:0", MetricsListen: "127.0.0.1:0", DataDir: folder, ObserveConfig: server.ObserveConfig{Pprof: b.Pprof}}, logger)
-	if err != nil {
-		return err
-	}
-	addresses := bench.Addresses{GRPC: running.Address(), Metrics: "http://" + running.MetricsAddress() + "/metrics", DataDir: folder}
-	return errors.Join(serve(addresses), running.Stop())
+	config := server.Config{MetricsListen: "127.0.0.1:0", ObserveConfig: server.ObserveConfig{Pprof: b.Pprof}}
+	return withScratchServer(ctx, config, logger, func(running *server.Server, folder string) error {
+		return serve(bench.Addresses{GRPC: running.Address(), Metrics: "http://" + running.MetricsAddress() + "/metrics", DataDir: folder})
+	})
 }

@@ -19,20 +19,27 @@ type target struct {
 }
 
 // with calls use with a client of the server, which it starts and stops if none was named.
-func (t target) with(ctx context.Context, use func(pb.DecisionServiceClient) error) (err error) {
+func (t target) with(ctx context.Context, use func(pb.DecisionServiceClient) error) error {
 	if t.Server != "" {
 		return t.dial(use)
 	}
-	folder, err := os.MkdirTemp("", "loadgen-")
+	return withScratchServer(ctx, server.Config{}, zap.NewNop(), func(running *server.Server, _ string) error {
+		return target{Server: running.Address()}.dial(use)
+	})
+}
+
+// withScratchServer runs a server on a free loopback port and a temporary folder while use runs.
+func withScratchServer(ctx context.Context, config server.Config, logger *zap.Logger, use func(running *server.Server, folder string) error) (err error) {
+	config.Listen = "127.0.0.1:0"
+	if config.DataDir, err = os.MkdirTemp("", "loadgen-"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(config.DataDir)) }()
+	running, err := server.Start(ctx, config, logger)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	running, err := server.Start(ctx, server.Config{Listen: "127.0.0.1:0", DataDir: folder}, zap.NewNop())
-	if err != nil {
-		return err
-	}
-	return errors.Join(target{Server: running.Address()}.dial(use), running.Stop())
+	return errors.Join(use(running, config.DataDir), running.Stop())
 }
 
 func (t target) dial(use func(pb.DecisionServiceClient) error) error {

@@ -18,9 +18,9 @@ type allocator struct {
 	history optimizer.History
 	// parts is the order of the arms, as each decision stores it.
 	parts packed.Counts
-	// bounds is the region before budgets close any arm, and worstCosts each cut's max_costs.
-	bounds     optimizer.Region
-	worstCosts [][]float64
+	// floors and ceilings are the region's before budgets close any arm; worstCosts are each cut's max_costs.
+	floors, ceilings []float64
+	worstCosts       [][]float64
 }
 
 // setting returns the learner's view of the layout, without its cuts.
@@ -38,7 +38,8 @@ func (l *layout) setting(spec *Spec) *optimizer.Setting {
 func (a *allocator) reshape(fresh, joining []int) {
 	spec := &a.config.Spec
 	a.parts = counts(a.order)
-	a.setting, a.bounds, a.worstCosts = *a.layout.setting(spec), a.layout.setting(spec).Region, make([][]float64, len(a.budgets))
+	a.setting, a.worstCosts = *a.layout.setting(spec), make([][]float64, len(a.budgets))
+	a.floors, a.ceilings = slices.Clone(a.setting.Region.Min), slices.Clone(a.setting.Region.Max)
 	a.setting.History, a.setting.Rand = &a.history, a.rng
 	for slot := range a.budgets {
 		b := &a.budgets[slot]
@@ -78,8 +79,8 @@ func (a *allocator) worstRound(b *budget) float64 {
 // refresh brings the learner's bounds and costs up to date with the clock and the ledger.
 func (a *allocator) refresh() {
 	region := &a.setting.Region
-	copy(region.Min, a.bounds.Min)
-	copy(region.Max, a.bounds.Max)
+	copy(region.Min, a.floors)
+	copy(region.Max, a.ceilings)
 	for number := range a.budgets {
 		b, cut := &a.budgets[number], &region.Cuts[number]
 		if b.spec == nil {

@@ -3,6 +3,7 @@ package rpc
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync/atomic"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
@@ -42,6 +43,15 @@ var CodeOf = map[fault.Reason]codes.Code{
 	fault.Internal:           codes.Internal,
 }
 
+// maxMessageText keeps a status, which carries its message twice and escaped, within the 8 KiB of
+// trailers that gRPC's C and Java clients accept. They would lose the code and the reason.
+const maxMessageText = 1024
+
+// clip returns the start of a text as valid UTF-8, without which protobuf encodes nothing.
+func clip(text string, bytes int) string {
+	return strings.ToValidUTF8(text[:min(len(text), bytes)], "")
+}
+
 // statusOf is the one place where an error gets its code and its reason.
 func statusOf(err error) *status.Status {
 	refusal, ok := errors.AsType[*fault.Error](err)
@@ -55,7 +65,7 @@ func statusOf(err error) *status.Status {
 	if refusal.Field != "" {
 		info.Metadata = map[string]string{"field": refusal.Field}
 	}
-	detailed, _ := status.New(CodeOf[refusal.Reason], refusal.Error()).WithDetails(info) // It fails only for OK.
+	detailed, _ := status.New(CodeOf[refusal.Reason], clip(refusal.Error(), maxMessageText)).WithDetails(info) // It fails only for OK.
 	return detailed
 }
 
@@ -75,7 +85,7 @@ func ReasonOf(err error) fault.Reason {
 // ErrorToProto returns an error as the result of a call in a batch.
 func ErrorToProto(err error) *pb.Error {
 	s := statusOf(err)
-	return &pb.Error{Code: int32(s.Code()), Reason: string(ReasonOf(err)), Message: s.Message()}
+	return &pb.Error{Code: int32(s.Code()), Reason: string(ReasonOf(err)), Message: clip(s.Message(), maxMessageText)}
 }
 
 // Statuses turns the errors of the handlers within it into statuses.

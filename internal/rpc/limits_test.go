@@ -8,7 +8,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
 
 	pb "example.com/paceline/gen/paceline/v1"
@@ -127,4 +129,28 @@ func TestABatchsReplyFitsADefaultClient(t *testing.T) {
 	made := slices.IndexFunc(reply.GetResults(), func(result *pb.Result) bool { return result.GetError() != nil })
 	assert.EqualValues(t, made, r.get().GetStatus().GetRounds())
 	assert.EqualValues(t, fault.LimitExceeded, reply.GetResults()[199].GetError().GetReason())
+}
+
+func TestTheLargestDecisionsFitADefaultClient(t *testing.T) {
+	long := strings.Repeat("x", session.MaxIDBytes-5)
+	r := newRig(t, slates+fmt.Sprint(" slots: ", session.MaxSlots)+numbered(session.MaxSlots, ` arms {id: "#`+long+`" min_share: 1}`))
+	unknown := r.decide(`candidates {arms {arm_id: "0` + long + `"} ` + numbered(session.MaxArms-1, `arms {arm_id: "`+long+`#"} `) + `}`)
+	assert.Len(t, unknown.GetPicks(), 1)
+	assert.Len(t, unknown.GetUnknownArmIds(), 100)
+
+	wide, wrong := parse[pb.Call](t, `decide {session_id: "s"}`), parse[pb.Call](t, `feedback {session_id: "`+strings.Repeat(`\"`, session.MaxIDBytes)+`"}`)
+	reply, err := r.Batch(r.ctx, &pb.BatchRequest{Calls: append(slices.Repeat([]*pb.Call{wide}, 4), slices.Repeat([]*pb.Call{wrong}, rpc.MaxBatchCalls-4)...)})
+	require.NoError(t, err)
+	assert.Len(t, reply.GetResults()[0].GetDecide().GetPicks(), session.MaxSlots)
+	assert.EqualValues(t, fault.SessionNotFound, reply.GetResults()[4].GetError().GetReason())
+}
+
+func TestARefusalFitsTheTrailersOfAnyClient(t *testing.T) {
+	conn, err := grpc.NewClient(servertest.Start(t).Address(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithMaxHeaderListSize(8<<10))
+	require.NoError(t, err)
+	defer func() { require.NoError(t, conn.Close()) }()
+	r := rig{t, pb.NewDecisionServiceClient(conn), t.Context()}
+	require.NoError(t, r.create(`id: "s" `+numbered(session.MaxResources, `arms {id: "#" max_cost {key: "`+strings.Repeat("€", 80)+`#"}} `)))
+	_, err = r.tryDecide(`candidates {arms {arm_id: "0" max_cost {key: "typo"}}}`)
+	servertest.Refused(t, err, fault.InvalidField, "candidates.arms[0].max_cost")
 }

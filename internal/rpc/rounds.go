@@ -72,7 +72,9 @@ func (s *Service) Batch(ctx context.Context, req *pb.BatchRequest) (*pb.BatchRes
 	}
 	for i, result := range results {
 		if err := s.finish(ctx, &rounds[i]); err != nil {
-			if result.Result = (&pb.Result_Error{Error: ErrorToProto(err)}); s.Observer != nil {
+			refusal := ErrorToProto(err)
+			refusal.Message = clip(refusal.Message, max(room, 0)/4/len(calls))
+			if result.Result = (&pb.Result_Error{Error: refusal}); s.Observer != nil {
 				s.Observer.RefusedInBatch(fault.ReasonOf(err))
 			}
 		}
@@ -98,7 +100,10 @@ func (s *Service) start(ctx context.Context, call *pb.Call, hasRoom bool, round 
 
 // roughSize is a little over a reply's size on the wire, and much cheaper to find.
 func roughSize(reply *pb.DecideResponse) int {
-	size := 64*(2+len(reply.GetHeld())) + 8*(len(reply.GetAllocation())+len(reply.GetProbe()))
+	size := 128 + 8*(len(reply.GetAllocation())+len(reply.GetProbe()))
+	for resource := range reply.GetHeld() {
+		size += 32 + len(resource)
+	}
 	for _, pick := range reply.GetPicks() {
 		size += 32 + len(pick.GetArmId())
 	}

@@ -22,8 +22,11 @@ const (
 	MaxBatchCalls   = 4096
 	defaultPageSize = 100
 	maxPageSize     = 1000
-	// maxReplyBytes ends a page or a batch early, so that it stays under the 4 MiB that clients accept by default.
-	maxReplyBytes = 3 << 20
+	// maxReplyBytes ends a page or a batch early. The rest of the 4 MiB that clients accept by default
+	// is for a batch's last decision, of up to 1.2 MB, and its errors.
+	maxReplyBytes = 2 << 20
+	// maxUnknownArms keeps the echo of unknown candidates from making a decision too large to receive.
+	maxUnknownArms = 100
 )
 
 // Service implements DecisionService. Its errors become statuses in the Statuses interceptor.

@@ -1233,7 +1233,7 @@ type DecideResponse struct {
 	Held map[string]int64 `protobuf:"bytes,7,rep,name=held,proto3" json:"held,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// Why nothing was decided.
 	EmptyReason EmptyReason `protobuf:"varint,8,opt,name=empty_reason,json=emptyReason,proto3,enum=paceline.v1.EmptyReason" json:"empty_reason,omitempty"`
-	// Candidates that the session does not know. They were skipped, so that a rollout fails no auction.
+	// The first 100 candidates that the session does not know. All such are skipped, so that a rollout fails no auction.
 	UnknownArmIds []string `protobuf:"bytes,9,rep,name=unknown_arm_ids,json=unknownArmIds,proto3" json:"unknown_arm_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -49,13 +49,29 @@ func NewCalls(registry prometheus.Registerer) Calls {
 func (c Calls) Intercept(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
 	began := time.Now()
 	reply, err := handler(ctx, req)
-	if m := c[info.FullMethod]; m != nil {
+	c.Ended(info.FullMethod, time.Since(began), err)
+	return reply, err
+}
+
+// Ended counts a call.
+func (c Calls) Ended(fullMethod string, took time.Duration, err error) {
+	if m := c[fullMethod]; m != nil {
 		code := status.Code(err)
 		if int(code) >= len(m.byCode) {
 			code = codes.Unknown
 		}
 		m.byCode[code].Inc()
-		m.seconds.Observe(time.Since(began).Seconds())
+		m.seconds.Observe(took.Seconds())
 	}
-	return reply, err
+}
+
+// NewServing returns the gauge of a server's health. One that is not ready gets no calls to fail, so
+// nothing else would show it.
+func NewServing(serving func() bool) prometheus.Collector {
+	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "paceline_serving", Help: "1 while the server can take writes, and else 0."}, func() float64 {
+		if serving() {
+			return 1
+		}
+		return 0
+	})
 }

@@ -6,13 +6,12 @@ import (
 	"path"
 	"strings"
 
-	middleware "github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/auth"
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/health/grpc_health_v1"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/tap"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
@@ -20,25 +19,24 @@ import (
 	"example.com/paceline/internal/auth"
 )
 
-// Authenticate returns the check that names each call's caller. Health checks need none. What the
-// caller may do is up to each handler, since the calls of a batch fail alone.
-func Authenticate(guard *auth.Guard) middleware.AuthFunc {
-	return func(ctx context.Context) (context.Context, error) {
-		if method, _ := grpc.Method(ctx); !guard.Authenticates() || strings.HasPrefix(method, "/"+grpc_health_v1.Health_ServiceDesc.ServiceName+"/") {
-			return ctx, nil
-		}
-		var state *tls.ConnectionState
-		if from, ok := peer.FromContext(ctx); ok {
-			if info, ok := from.AuthInfo.(credentials.TLSInfo); ok {
-				state = &info.State
-			}
-		}
-		caller, err := guard.Authenticate(strings.Join(metadata.ValueFromIncomingContext(ctx, "authorization"), ","), state)
-		if err != nil {
-			return nil, statusOf(err).Err()
-		}
-		return auth.WithCaller(ctx, caller), nil
+// Authenticate names a call's caller. It runs as gRPC's tap, since an interceptor comes only after a
+// stranger's 16 MiB have been read and decoded. Health checks need no credentials. What the caller
+// may do is up to each handler, since the calls of a batch fail alone.
+func Authenticate(ctx context.Context, guard *auth.Guard, call *tap.Info) (context.Context, error) {
+	if !guard.Authenticates() || strings.HasPrefix(call.FullMethodName, "/"+grpc_health_v1.Health_ServiceDesc.ServiceName+"/") {
+		return ctx, nil
 	}
+	var state *tls.ConnectionState
+	if from, ok := peer.FromContext(ctx); ok {
+		if info, ok := from.AuthInfo.(credentials.TLSInfo); ok {
+			state = &info.State
+		}
+	}
+	caller, err := guard.Authenticate(strings.Join(call.Header["authorization"], ","), state)
+	if err != nil {
+		return ctx, statusOf(err).Err()
+	}
+	return auth.WithCaller(ctx, caller), nil
 }
 
 func allow(ctx context.Context, scope auth.Scope, session string) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/paceline/internal/auth"
+	"example.com/paceline/internal/rpc"
 	"example.com/paceline/internal/server/servertest"
 )
 
@@ -48,12 +49,25 @@ func TestTheAPIIsServedAsJSON(t *testing.T) {
 		{"/v1/CreateSession", jsonSession, 409, "SESSION_EXISTS"},
 		{"/v1/Decide", `{"sessionId": "s"}`, 200, `"decision_id"`},
 		{"/v1/Decide", `{"session_id": "t"}`, 404, "SESSION_NOT_FOUND"},
+		{"/v1/Decide", "{" + strings.Repeat(" ", rpc.MaxMessageBytes) + "}", 429, "the limit is"},
+		{"/v1/Decide?session_id=t", `{"session_id": "s"}`, 400, "query"},
 		{"/healthz", "", 200, ""},
 		{"/debug/pprof/", "", 404, ""},
 	} {
 		code, reply := fetch(t, http.DefaultClient, base+c.path, c.body)
-		assert.Equal(t, c.code, code, "%s %s: %s", c.path, c.body, reply)
+		assert.Equal(t, c.code, code, "%s %.80s: %s", c.path, c.body, reply)
 		assert.Contains(t, reply, c.holds)
+	}
+}
+
+func TestJSONMayHaveAnySpellingOfItsTypeButNoCompression(t *testing.T) {
+	url := "http://" + servertest.Start(t).MetricsAddress() + "/v1/ListSessions"
+	for header, want := range map[[2]string]int{
+		{"Content-Type", "application/json;charset=UTF-8"}: 200, {"Content-Type", "Application/JSON"}: 200,
+		{"Content-Type", "text/plain"}: 415, {"Content-Encoding", "gzip"}: 415,
+	} {
+		code, reply := fetch(t, http.DefaultClient, url, "{}", header[:]...)
+		assert.Equal(t, want, code, "%s: %s", header, reply)
 	}
 }
 
@@ -91,4 +105,9 @@ func TestHTTPHasTheSameGuards(t *testing.T) {
 		assert.Equal(t, want, codesFor(certified, name), name)
 	}
 	assert.Equal(t, [4]int{200, 401, 401, 401}, codesFor(bare, "admin"), "no certificate")
+
+	_, refusal := fetch(t, certified, "https://"+s.MetricsAddress()+"/v1/Decide", "not JSON, and never read")
+	assert.Contains(t, refusal, `"UNAUTHENTICATED"`)
+	_, metrics := fetch(t, certified, "https://"+s.MetricsAddress()+"/metrics", "", "Authorization", "Bearer "+s.tokens["reader"])
+	assert.Contains(t, metrics, `paceline_calls_total{code="Unauthenticated",method="Decide"} 1`)
 }

@@ -24,7 +24,7 @@ import (
 // ObserveConfig is the flags for what a server shows of its work.
 type ObserveConfig struct {
 	MetricsSessions int     `default:"1000" help:"Most sessions that get metric series of their own."`
-	DecisionLog     string  `placeholder:"DIR" help:"Log decisions and reports to this folder, for loadgen replay."`
+	DecisionLog     string  `placeholder:"DIR" help:"Log decisions and reports to this folder, for paceline-loadgen replay."`
 	DecisionLogMB   int     `name:"decision-log-mb" default:"1024" help:"Most megabytes of that log to keep; the oldest lines go."`
 	Traces          string  `placeholder:"URL" help:"Send OpenTelemetry traces to this collector, by OTLP over gRPC."`
 	TraceShare      float64 `default:"0.001" help:"Share of calls to trace, of those whose caller has not chosen."`
@@ -46,7 +46,6 @@ type observer struct {
 	calls    metrics.Calls
 	log      *decisionlog.Log
 	traces   *trace.TracerProvider
-	observed *rpc.Service
 }
 
 func newObserver(ctx context.Context, config ObserveConfig, logger *zap.Logger) (_ *observer, err error) {
@@ -93,20 +92,12 @@ func (o *observer) InDoubt() {
 	}
 }
 
-// sessionOptions adds the observer's hooks to a manager's options.
-func (o *observer) sessionOptions(options session.Options) session.Options {
-	options.OnCommit = o.Wrote
-	return options
+// watch adds the metrics that are read when they are scraped.
+func (o *observer) watch(sessions *session.Manager, serving func() bool) {
+	o.registry.MustRegister(metrics.NewSessions(sessions, cmp.Or(o.config.MetricsSessions, metrics.DefaultSessions)), metrics.NewServing(serving))
 }
 
-// service returns the API over some sessions, observed.
-func (o *observer) service(sessions *session.Manager) *rpc.Service {
-	o.registry.MustRegister(metrics.NewSessions(sessions, cmp.Or(o.config.MetricsSessions, metrics.DefaultSessions)))
-	o.observed = &rpc.Service{Sessions: sessions, Observer: o}
-	return o.observed
-}
-
-// grpcOptions come before all other interceptors, so that they see every refusal.
+// grpcOptions come before all other interceptors, so that they see their refusals.
 func (o *observer) grpcOptions() []grpc.ServerOption {
 	options := []grpc.ServerOption{grpc.ChainUnaryInterceptor(o.calls.Intercept)}
 	if o.traces != nil {
@@ -115,15 +106,15 @@ func (o *observer) grpcOptions() []grpc.ServerOption {
 	return options
 }
 
+// metrics leaves out a series that is at fault, where the library would fail the whole scrape.
 func (o *observer) metrics() http.Handler {
-	return promhttp.HandlerFor(o.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
+	return promhttp.HandlerFor(o.registry, promhttp.HandlerOpts{
+		MaxRequestsInFlight: 4, ErrorHandling: promhttp.ContinueOnError, ErrorLog: zap.NewStdLog(o.logger.Named("metrics")),
+	})
 }
 
 // close follows the sessions' own.
 func (o *observer) close() (err error) {
-	if o.observed != nil {
-		o.observed.Drain()
-	}
 	if o.log != nil {
 		err = o.log.Close()
 	}

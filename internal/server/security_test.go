@@ -20,6 +20,7 @@ import (
 	pb "example.com/paceline/gen/paceline/v1"
 	"example.com/paceline/internal/auth"
 	"example.com/paceline/internal/auth/authtest"
+	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/server"
 	"example.com/paceline/internal/server/servertest"
 )
@@ -116,6 +117,14 @@ func TestEachMethodAsksForItsScope(t *testing.T) {
 	_, err := grpc_health_v1.NewHealthClient(s.as("nobody")).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{})
 	assert.NoError(t, err)
 	assert.Equal(t, codes.Unavailable, s.listCode(s.dial(auth.Client{Token: s.tokens["admin"]})), "plain text")
+}
+
+func TestAStrangerIsRefusedBeforeItsMessageIsRead(t *testing.T) {
+	s := startSecured(t, nil)
+	stream, err := s.as("nobody").NewStream(t.Context(), &grpc.StreamDesc{}, pb.DecisionService_Batch_FullMethodName)
+	require.NoError(t, err)
+	defer time.AfterFunc(30*time.Second, func() { _ = stream.CloseSend() }).Stop()
+	servertest.Refused(t, stream.RecvMsg(&pb.BatchResponse{}), fault.Unauthenticated, "")
 }
 
 func TestAConfinedTokenSeesOnlyItsOwnSessions(t *testing.T) {

@@ -2,7 +2,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -13,12 +12,10 @@ import (
 
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/health"
-	"google.golang.org/grpc/health/grpc_health_v1"
 
-	pb "example.com/paceline/gen/paceline/v1"
 	"example.com/paceline/internal/auth"
 	"example.com/paceline/internal/cluster"
+	"example.com/paceline/internal/rpc"
 	"example.com/paceline/internal/session"
 	"example.com/paceline/internal/store"
 	"example.com/paceline/internal/store/pgstore"
@@ -38,11 +35,8 @@ type Config struct {
 	ObserveConfig `embed:"" group:"Observation"`
 }
 
-const (
-	healthInterval = 500 * time.Millisecond
-	// stopGrace is how long a stop waits for calls to end.
-	stopGrace = 10 * time.Second
-)
+// stopGrace is how long a stop waits for calls to end.
+const stopGrace = 10 * time.Second
 
 // Server is a running server.
 type Server struct {
@@ -53,7 +47,8 @@ type Server struct {
 	store      store.Store
 	sessions   *session.Manager
 	node       *cluster.Node // nil outside a cluster
-	health     *health.Server
+	service    *rpc.Service
+	health     *healthService
 	grpc, json *grpc.Server
 	http       *http.Server
 
@@ -75,7 +70,7 @@ func Serve(ctx context.Context, config Config, opened store.Store, logger *zap.L
 
 // start checks the config before it opens the store, so that a mistake changes nothing on disk.
 func start(ctx context.Context, config Config, logger *zap.Logger, open func() (store.Store, error)) (_ *Server, err error) {
-	s := &Server{config: config, logger: logger, health: health.NewServer(), failed: make(chan error, 2)}
+	s := &Server{config: config, logger: logger, health: newHealth(), failed: make(chan error, 2)}
 	if err := errors.Join(config.check(), s.secure()); err != nil {
 		return nil, err
 	}
@@ -85,10 +80,10 @@ func start(ctx context.Context, config Config, logger *zap.Logger, open func() (
 	if s.store, err = open(); err != nil {
 		return nil, errors.Join(err, s.observer.close())
 	}
-	if err := s.observer.openLog(); err != nil {
-		return nil, errors.Join(err, s.store.Close(), s.observer.close())
+	if err = s.observer.openLog(); err == nil {
+		err = s.openSessions(ctx)
 	}
-	if err := s.openSessions(ctx); err != nil {
+	if err != nil {
 		return nil, errors.Join(err, s.store.Close(), s.observer.close())
 	}
 	if err := s.serve(ctx); err != nil {
@@ -108,14 +103,14 @@ func (c *Config) check() error {
 // openSessions treats a database as shared even outside a cluster, as nothing keeps a second server from it.
 func (s *Server) openSessions(ctx context.Context) (err error) {
 	database, shared := s.store.(*pgstore.Store)
-	options := session.Options{Logger: s.logger, MaxSessions: s.config.MaxSessions, Shared: shared}
+	options := session.Options{Logger: s.logger, MaxSessions: s.config.MaxSessions, Shared: shared, OnCommit: s.observer.Wrote}
 	if shared && s.config.Cluster.Enabled() {
 		if s.node, err = cluster.New(s.config.Cluster, database.ID(), s.guard, s.logger); err != nil {
 			return err
 		}
 		options.Owns = s.node.Owns
 	}
-	if s.sessions, err = session.Open(ctx, s.store, s.observer.sessionOptions(options)); err != nil && s.node != nil {
+	if s.sessions, err = session.Open(ctx, s.store, options); err != nil && s.node != nil {
 		s.node.Close()
 	}
 	return err
@@ -132,8 +127,9 @@ func (s *Server) secure() (err error) {
 }
 
 func (s *Server) serve(ctx context.Context) (err error) {
+	s.service = &rpc.Service{Sessions: s.sessions, Observer: s.observer}
+	s.observer.watch(s.sessions, s.health.serving)
 	s.register()
-	s.setHealth(grpc_health_v1.HealthCheckResponse_NOT_SERVING)
 	var life context.Context
 	life, s.stopBackground = context.WithCancel(context.WithoutCancel(ctx))
 	if s.http, err = s.newHTTP(); err == nil && s.httpAddress != nil {
@@ -148,7 +144,7 @@ func (s *Server) serve(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	s.setHealth(grpc_health_v1.HealthCheckResponse_SERVING)
+	s.health.set(true)
 	watchCredentials := func(ctx context.Context) { s.guard.Watch(ctx, s.logger) }
 	for _, task := range []func(context.Context){s.sessions.Sweep, s.sessions.SolveRegrets, s.watchHealth, watchCredentials} {
 		s.background.Go(func() { task(life) })
@@ -167,37 +163,6 @@ func (s *Server) listen(address *net.TCPAddr, secure *tls.Config, serve func(net
 	}
 	go func() { s.failed <- serve(listener) }()
 	return nil
-}
-
-func (s *Server) setHealth(state grpc_health_v1.HealthCheckResponse_ServingStatus) {
-	s.health.SetServingStatus("", state)
-	s.health.SetServingStatus(pb.DecisionService_ServiceDesc.ServiceName, state)
-}
-
-// watchHealth follows the store, whose Check also lets it recover while no calls come, and the
-// node's place in its cluster.
-func (s *Server) watchHealth(ctx context.Context) {
-	for healthy, ticks := true, time.Tick(healthInterval); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-		}
-		err := s.store.Check(ctx)
-		if s.node != nil {
-			s.node.SetFit(err == nil)
-			err = cmp.Or(err, s.node.Check())
-		}
-		switch {
-		case err != nil && healthy && ctx.Err() == nil:
-			s.logger.Error("the server cannot take writes", zap.Error(err))
-			s.setHealth(grpc_health_v1.HealthCheckResponse_NOT_SERVING)
-		case err == nil && !healthy:
-			s.logger.Info("the server has recovered")
-			s.setHealth(grpc_health_v1.HealthCheckResponse_SERVING)
-		}
-		healthy = err == nil
-	}
 }
 
 // Address is where gRPC is served.
@@ -231,10 +196,15 @@ func (s *Server) Stop() error {
 	patience, cancel := context.WithTimeout(context.Background(), stopGrace)
 	defer cancel()
 	context.AfterFunc(patience, s.grpc.Stop)
-	s.grpc.GracefulStop()
-	_ = s.http.Shutdown(patience) // Close ends what is left.
+	s.health.endWatches()
+	// Both ports drain at once, or one would take calls until it had no time left to answer them.
+	var ports sync.WaitGroup
+	ports.Go(s.grpc.GracefulStop)
+	ports.Go(func() { _ = s.http.Shutdown(patience) }) // Close ends what is left.
+	ports.Wait()
 	err := s.http.Close()
 	s.json.Stop()
+	s.service.Drain()
 	s.stopBackground()
 	s.background.Wait()
 	s.sessions.Close()

@@ -50,5 +50,6 @@ func (s *Service) finish(ctx context.Context, r *started) error {
 	return err
 }
 
-// Drain returns once the observer has heard of every round. No call may be running, or follow.
+// Drain waits for the work that callers left behind. No call may be running, or follow, and the
+// sessions must still be open.
 func (s *Service) Drain() { s.abandoned.Wait() }

@@ -14,7 +14,7 @@ import (
 func (s *Service) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideResponse, error) {
 	var round started
 	s.decide(ctx, req, &round)
-	return round.Reply, cmp.Or(s.finish(ctx, &round), ctx.Err())
+	return round.Reply, cmp.Or(s.finish(ctx, &round), s.releaseIfGone(ctx, round))
 }
 
 // Feedback implements the API.
@@ -79,7 +79,27 @@ func (s *Service) Batch(ctx context.Context, req *pb.BatchRequest) (*pb.BatchRes
 			}
 		}
 	}
-	return &pb.BatchResponse{Results: results}, ctx.Err()
+	return &pb.BatchResponse{Results: results}, s.releaseIfGone(ctx, rounds...)
+}
+
+// releaseIfGone returns the context's error, which then takes the place of the reply. No one can ever
+// learn of a decision in that reply that had no request id, so it is reported as unused.
+func (s *Service) releaseIfGone(ctx context.Context, rounds ...started) error {
+	if ctx.Err() == nil {
+		return nil
+	}
+	lasting := context.WithoutCancel(ctx)
+	for _, round := range rounds {
+		if asked, id := round.Decide, round.Reply.GetDecisionId(); id != "" && asked.GetRequestId() == "" {
+			s.abandoned.Go(func() {
+				// After a failed write, the id may go to another decision.
+				if round.ticket.Wait(lasting) == nil {
+					_, _ = s.Feedback(lasting, &pb.FeedbackRequest{SessionId: asked.GetSessionId(), DecisionId: id, Unused: true, Time: asked.GetTime()})
+				}
+			})
+		}
+	}
+	return ctx.Err()
 }
 
 func (s *Service) start(ctx context.Context, call *pb.Call, hasRoom bool, round *started) *pb.Result {

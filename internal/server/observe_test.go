@@ -111,7 +111,7 @@ func TestMetricsCountWhatHappenedOnceAndPassTheLinter(t *testing.T) {
 
 	text := o.scrape()
 	for _, line := range []string{
-		`decisions_total 1`, `reports_total 1`, `overruns_total 1`, `feedback_lag_seconds_count 1`, `sessions_overrun 1`,
+		`decisions_total 1`, `reports_total 1`, `overruns_total 1`, `feedback_lag_seconds_count 1`, `sessions_overrun 1`, `serving 1`,
 		`repeats_total{method="Decide"} 1`, `repeats_total{method="Feedback"} 1`,
 		`empty_decisions_total{reason="BUDGET_HELD"} 1`, `empty_decisions_total{reason="BUDGET_EXHAUSTED"} 1`,
 		`batch_refusals_total{code="NotFound",reason="SESSION_NOT_FOUND"} 1`,
@@ -149,6 +149,32 @@ func TestAReportIsLoggedThoughItsCallerGaveUp(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, retry.GetDuplicate())
 	require.Equal(t, []string{"start", "decide", "feedback", "stop"}, o.events())
+}
+
+func TestADecisionThatNoOneCanLearnOfIsReleased(t *testing.T) {
+	for name, c := range map[string]struct {
+		method, requestID string
+		held              int64
+	}{"alone": {"Decide", "", 0}, "in a batch": {"Batch", "", 0}, "but not one that a retry can fetch": {"Decide", "auction", 100}} {
+		t.Run(name, func(t *testing.T) {
+			o, release := startObserved(t, server.ObserveConfig{}), make(chan struct{})
+			impatient, giveUp := context.WithCancel(t.Context())
+			o.store.hook.Store(new(func() error { giveUp(); <-release; return t.Context().Err() }))
+			if request := (&pb.DecideRequest{SessionId: "s", RequestId: c.requestID}); c.method == "Decide" {
+				_, _ = o.Decide(impatient, request)
+			} else {
+				_, _ = o.Batch(impatient, &pb.BatchRequest{Calls: []*pb.Call{{Call: &pb.Call_Decide{Decide: request}}}})
+			}
+			require.Eventually(t, func() bool { return strings.Contains(o.scrape(), `{code="Canceled",method="`+c.method+`"} 1`) }, time.Minute, 10*time.Millisecond)
+			close(release)
+			o.stop()
+
+			again, err := server.Start(t.Context(), o.config, zap.NewNop())
+			require.NoError(t, err)
+			defer func() { require.NoError(t, again.Stop()) }()
+			require.Equal(t, c.held, servertest.Budget(t, pb.NewDecisionServiceClient(servertest.Dial(t, again.Address())), "s").GetHeld())
+		})
+	}
 }
 
 // spanCollector keeps each span's trace id and name.

@@ -23,7 +23,7 @@ func TestSessionCommands(t *testing.T) {
 	expect("resume channels", 0, "channels: on")
 	expect("top-up channels year --from 5200000 --to 6000000", 0, "5200000 -> 6000000")
 	expect(apply, 3, "--limits=keep")
-	expect("adjust channels year --id opening --spent 1234", 0, "booked")
+	expect("adjust channels year --id opening --spent 01234", 0, "booked")
 	expect("status channels", 0, "1234")
 	expect("spend channels", 0, ",1234,0,")
 	expect("show channels", 0, "id: channels")
@@ -32,5 +32,5 @@ func TestSessionCommands(t *testing.T) {
 	expect("top-up channels year --to 1", 80, "--from")
 	require.NoError(t, server.Process.Kill())
 	_, _ = server.Process.Wait()
-	expect("list", 4, "no answer from the server")
+	expect("list", 4, "so nothing was changed")
 }

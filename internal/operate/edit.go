@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
@@ -33,17 +34,31 @@ func (o Operator) SetPaused(ctx context.Context, p Pause, paused bool) error {
 	return o.say("%s: %s", text(p.Session), state(reply.GetSession()))
 }
 
+// Units is an amount given as a flag. A plain integer flag would take 0100 for octal.
+type Units int64
+
+// UnmarshalText reads a whole number in base ten.
+func (u *Units) UnmarshalText(text []byte) error {
+	n, err := strconv.ParseInt(string(text), 10, 64)
+	if err != nil {
+		return fmt.Errorf("%.40q is not a whole number of the budget's units, such as 1000", text)
+	}
+	*u = Units(n)
+	return nil
+}
+
 // TopUp moves a limit. Naming both ends tells a repeat, which finds To, from a rival edit, which left neither.
 type TopUp struct {
 	Session string `arg:"" help:"The session's id."`
 	Budget  string `arg:"" help:"The budget's id."`
-	From    int64  `env:"-" required:"" placeholder:"N" help:"The limit that it has now."`
-	To      int64  `env:"-" required:"" placeholder:"N" help:"The limit that it should have."`
+	From    Units  `env:"-" required:"" placeholder:"N" help:"The limit that it has now."`
+	To      Units  `env:"-" required:"" placeholder:"N" help:"The limit that it should have."`
 	Daily   bool   `env:"-" help:"Change daily_limit in place of limit."`
 }
 
 // TopUp changes the limit only if it is still From.
 func (o Operator) TopUp(ctx context.Context, t TopUp) error {
+	from, to := int64(t.From), int64(t.To)
 	return untilSettled(func() error {
 		live, err := o.get(ctx, t.Session)
 		if err != nil {
@@ -53,17 +68,17 @@ func (o Operator) TopUp(ctx context.Context, t TopUp) error {
 		if old == nil {
 			return fmt.Errorf("session %q has no budget %q", t.Session, t.Budget)
 		}
-		field, limit, edit := "limit", old.Limit, &pb.Budget{Id: t.Budget, Limit: &t.To}
+		field, limit, edit := "limit", old.Limit, &pb.Budget{Id: t.Budget, Limit: &to}
 		if t.Daily {
-			field, limit, edit = "daily_limit", old.DailyLimit, &pb.Budget{Id: t.Budget, DailyLimit: &t.To}
+			field, limit, edit = "daily_limit", old.DailyLimit, &pb.Budget{Id: t.Budget, DailyLimit: &to}
 		}
 		switch {
 		case limit == nil:
 			return fmt.Errorf("budget %q has no %s: it has %s, and --daily chooses between them", t.Budget, field, limitsOf(old))
-		case *limit == t.To:
-			return o.say("%s: %s is already %d, so nothing was changed", text(t.Budget), field, t.To)
-		case *limit != t.From:
-			return conflict("nothing was changed: the %s of %q is %d, not %d", field, t.Budget, *limit, t.From)
+		case *limit == to:
+			return o.say("%s: %s is already %d, so nothing was changed", text(t.Budget), field, to)
+		case *limit != from:
+			return conflict("nothing was changed: the %s of %q is %d, not %d", field, t.Budget, *limit, from)
 		}
 		_, err = o.Service.UpdateSession(ctx, &pb.UpdateSessionRequest{
 			Session: &pb.Session{Id: t.Session, Revision: live.GetSession().GetRevision()}, BudgetEdits: []*pb.BudgetEdit{{Budget: edit}},
@@ -71,7 +86,7 @@ func (o Operator) TopUp(ctx context.Context, t TopUp) error {
 		if err != nil {
 			return err
 		}
-		return o.say("%s: %s %d -> %d %s", text(t.Budget), field, t.From, t.To, text(old.GetResource()))
+		return o.say("%s: %s %d -> %d %s", text(t.Budget), field, from, to, text(old.GetResource()))
 	})
 }
 
@@ -80,8 +95,8 @@ type Adjust struct {
 	Session string `arg:"" help:"The session's id."`
 	Budget  string `arg:"" help:"The budget's id."`
 	ID      string `env:"-" required:"" help:"Names the adjustment, such as an invoice's number. Each is booked once."`
-	Spent   int64  `env:"-" placeholder:"N" help:"Add this to spent; --spent=-N refunds."`
-	Assumed int64  `env:"-" placeholder:"N" help:"Add this to assumed; --assumed=-N writes off holds that will never be reported."`
+	Spent   Units  `env:"-" placeholder:"N" help:"Add this to spent; --spent=-N refunds."`
+	Assumed Units  `env:"-" placeholder:"N" help:"Add this to assumed; --assumed=-N writes off holds that will never be reported."`
 	Day     string `env:"-" placeholder:"YYYY-MM-DD" help:"The day to book it on. Default: today."`
 	Reason  string `env:"-" help:"Why, for the audit log."`
 }
@@ -89,7 +104,7 @@ type Adjust struct {
 // Adjust books an adjustment once.
 func (o Operator) Adjust(ctx context.Context, a Adjust) error {
 	reply, err := o.Service.AdjustSpend(ctx, &pb.AdjustSpendRequest{
-		SessionId: a.Session, BudgetId: a.Budget, AdjustmentId: a.ID, Day: a.Day, Spent: a.Spent, Assumed: a.Assumed, Reason: a.Reason,
+		SessionId: a.Session, BudgetId: a.Budget, AdjustmentId: a.ID, Day: a.Day, Spent: int64(a.Spent), Assumed: int64(a.Assumed), Reason: a.Reason,
 	})
 	if err != nil {
 		return err

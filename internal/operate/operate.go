@@ -4,17 +4,12 @@ package operate
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"example.com/paceline/client"
 	pb "example.com/paceline/gen/paceline/v1"
@@ -34,53 +29,6 @@ const (
 	// maxRaces is how often a change is planned again because another edit came first.
 	maxRaces = 10
 )
-
-// Patience bounds each call, and lets the largest session through.
-func Patience(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	return invoke(ctx, method, request, reply, conn, append(options, grpc.MaxCallRecvMsgSize(maxReplyBytes))...)
-}
-
-// The exit codes of a Failure.
-const (
-	ExitRefused  = 1
-	ExitConflict = 3
-	ExitNoAnswer = 4
-)
-
-// Failure is an error in an operator's terms.
-type Failure struct {
-	message string
-	code    int
-}
-
-func (f *Failure) Error() string { return f.message }
-
-// ExitCode tells a script whether to fix its input, look at the session, or try again.
-func (f *Failure) ExitCode() int { return f.code }
-
-func conflict(format string, args ...any) error {
-	return &Failure{fmt.Sprintf(format, args...), ExitConflict}
-}
-
-// Explain turns a call's error into a Failure. Other errors, and nil, pass through.
-func Explain(err error) error {
-	var call interface{ GRPCStatus() *status.Status }
-	if !errors.As(err, &call) {
-		return err
-	}
-	s := call.GRPCStatus()
-	switch code, reason := s.Code(), fault.Reason(client.Reason(err)); {
-	case code == codes.Unavailable || code == codes.DeadlineExceeded || code == codes.Canceled || reason == fault.Overloaded:
-		return &Failure{"no answer from the server, so a change may or may not have been made; the command is safe to repeat: " + text(s.Message()), ExitNoAnswer}
-	case code == codes.Aborted || code == codes.AlreadyExists || reason == fault.HoldsOpen:
-		return conflict("%s (%s)", text(s.Message()), reason)
-	case reason != "":
-		return &Failure{fmt.Sprintf("%s (%s)", text(s.Message()), reason), ExitRefused}
-	}
-	return &Failure{text(s.Message()), ExitRefused}
-}
 
 func refusedAs(err error, reasons ...fault.Reason) bool {
 	return slices.Contains(reasons, fault.Reason(client.Reason(err)))
@@ -121,4 +69,13 @@ func byID[M named](items []M) map[string]M {
 		index[item.GetId()] = item
 	}
 	return index
+}
+
+// missing returns the items whose ids are not among the others.
+func missing[M named](items, others []M) []M {
+	known := byID(others)
+	return slices.DeleteFunc(slices.Clone(items), func(item M) bool {
+		_, found := known[item.GetId()]
+		return found
+	})
 }

@@ -1,0 +1,76 @@
+package operate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	pb "example.com/paceline/gen/paceline/v1"
+)
+
+// inherit gives the file what the server chose for it, and what an operator did that is to stay.
+func (p *plan) inherit(a Apply, file, live *pb.Session) *pb.Session {
+	file.Seed, file.Revision = cmp.Or(file.GetSeed(), live.GetSeed()), live.GetRevision()
+	if flight := file.GetFlight(); flight != nil && flight.GetStart() == nil {
+		flight.Start = live.GetFlight().GetStart()
+	}
+	if live.GetPaused() && !file.GetPaused() {
+		file.Paused = true
+		p.keep("the session stays paused: use resume")
+	}
+	arms, budgets := byID(live.GetArms()), byID(live.GetBudgets())
+	for _, arm := range file.GetArms() {
+		if arms[arm.GetId()].GetPaused() && !arm.GetPaused() {
+			arm.Paused = true
+			p.keep("arm %s stays paused: use resume", text(arm.GetId()))
+		}
+	}
+	for _, budget := range file.GetBudgets() {
+		p.inheritBudget(a, budget, budgets[budget.GetId()])
+	}
+	if a.Extras == "keep" {
+		p.keepExtras(file, live)
+	}
+	return file
+}
+
+func (p *plan) inheritBudget(a Apply, budget, old *pb.Budget) {
+	if old != nil && a.Limits == "keep" && limitsOf(old) != limitsOf(budget) {
+		budget.Limit, budget.DailyLimit = old.Limit, old.DailyLimit
+		p.keep("budget %s keeps %s", text(old.GetId()), limitsOf(old))
+	}
+	switch {
+	case coversArms(budget):
+	case old == nil || coversArms(old):
+		budget.AllArms = true
+	default:
+		p.keep("budget %s has lost its last arm, and covers none: give it arm_ids or all_arms", text(old.GetId()))
+	}
+}
+
+func coversArms(b *pb.Budget) bool { return b.GetAllArms() || len(b.GetArmIds()) > 0 }
+
+// keepExtras also leaves each extra arm under its budgets, or it would spend without a limit.
+func (p *plan) keepExtras(file, live *pb.Session) {
+	arms, budgets := missing(live.GetArms(), file.GetArms()), missing(live.GetBudgets(), file.GetBudgets())
+	extra, before := byID(arms), byID(live.GetBudgets())
+	for _, budget := range file.GetBudgets() {
+		if budget.GetAllArms() {
+			continue
+		}
+		for _, id := range before[budget.GetId()].GetArmIds() {
+			if extra[id] != nil {
+				budget.ArmIds = append(budget.ArmIds, id)
+			}
+		}
+		budget.ArmIds = slices.Compact(slices.Sorted(slices.Values(budget.GetArmIds())))
+	}
+	p.extraArms, file.Arms, file.Budgets = extra, append(file.Arms, arms...), append(file.Budgets, budgets...)
+	if len(arms)+len(budgets) > 0 {
+		p.keep("what the file lacks stays (arms: %d, budgets: %d)", len(arms), len(budgets))
+	}
+}
+
+func limitsOf(b *pb.Budget) string {
+	return fmt.Sprintf("limit %s and daily_limit %s", amount(b.Limit), amount(b.DailyLimit))
+}

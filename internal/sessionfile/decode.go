@@ -90,6 +90,9 @@ func findField(fields protoreflect.FieldDescriptors, name string) (found protore
 
 func (d *decoder) field(node *yaml.Node, m protoreflect.Message, field protoreflect.FieldDescriptor, path string) error {
 	switch {
+	// A template whose variable is unset leaves a blank, and a blank limit must not mean none.
+	case isNull(node) && node.Value == "" && (field.Message() == nil || field.IsList() || field.IsMap()):
+		return fault(node, path, errors.New("is blank: give it a value, or leave it out"))
 	case isNull(node) && (field.Message() == nil || field.Message().Fields().Len() > 0):
 		return nil
 	case field.IsList():

@@ -91,8 +91,14 @@ func Format(session *pb.Session) ([]byte, error) {
 	return out.Bytes(), err
 }
 
+// plainWhole is a whole number as the API's JSON spells one. Unquoted, it reads back as the same text.
+var plainWhole = regexp.MustCompile(`^(0|[1-9]\d*)$`)
+
 // restyle drops needless quotes, and puts each item of a list on one line.
 func restyle(node *yaml.Node, item bool) {
+	if plainWhole.MatchString(node.Value) {
+		node.Tag = ""
+	}
 	if node.Style = 0; item && node.Kind == yaml.MappingNode {
 		node.Style = yaml.FlowStyle
 	}

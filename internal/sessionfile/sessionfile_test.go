@@ -49,6 +49,7 @@ func TestEverySpellingGivesWhatProtoJSONDoes(t *testing.T) {
 	require.NoError(t, protojson.Unmarshal([]byte(canonical), want))
 	formatted, err := sessionfile.Format(want)
 	require.NoError(t, err)
+	require.Contains(t, string(formatted), "limit: 9007199254740993,")
 	for _, text := range []string{canonical, "\ufeff" + canonical, typed, strings.ReplaceAll(typed, "\n", "\r\n"), string(formatted)} {
 		got, err := read(t, text)
 		require.NoError(t, err, text)
@@ -68,6 +69,8 @@ func TestErrorsNameTheLineAndTheField(t *testing.T) {
 		"budgets:\n- {}\n- limit: 2.5": `line 3: budgets[1].limit is "2.5", but must be a whole number`,
 		"budgets:\n- limit: 1.000":     `line 2: budgets[0].limit is "1.000"`,
 		"budgets:\n- limit: 1e19":      "in range",
+		"budgets:\n- limit:\n":         "line 2: budgets[0].limit is blank",
+		"id: a\nbudgets:\n":            "line 2: budgets is blank",
 		"action: show":                 "must be one of ACTION_ALLOCATION, ACTION_SLATE",
 		"hold_timeout: 600":            "must be a duration",
 		"flight: {start: 2024-03-05}":  "must be a time with its offset",

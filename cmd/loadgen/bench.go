@@ -35,10 +35,10 @@ func (*benchCommand) Help() string {
 
 Examples:
 
-	loadgen bench --json
-	loadgen bench load --rate 2000 --action slate --slots 1
-	loadgen bench load --server 127.0.0.1:7700 --metrics http://127.0.0.1:7701/metrics
-	loadgen bench soak --duration 1m`
+	paceline-loadgen bench --json
+	paceline-loadgen bench load --rate 2000 --action slate --slots 1
+	paceline-loadgen bench load --server 127.0.0.1:7700 --metrics http://127.0.0.1:7701/metrics
+	paceline-loadgen bench soak --duration 1m`
 }
 
 func (b *benchCommand) Validate() error {

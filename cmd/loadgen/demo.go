@@ -20,8 +20,8 @@ func (*demoCommand) Help() string {
 
 Examples:
 
-	loadgen demo
-	loadgen demo --seed 7 --report demo.html`
+	paceline-loadgen demo
+	paceline-loadgen demo --seed 7 --report demo.html`
 }
 
 func (d *demoCommand) Validate() error {

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -142,7 +145,10 @@ func TestALogSaysWhatItLacks(t *testing.T) {
 		{text, append(chosen, "--resource", "eur"), exitInput, `has costs in ["usd_micros"]`},
 		{strings.ReplaceAll(text, `"ranking"`, `"bid"`), chosen, exitInput, "is of bids"},
 		{strings.Replace(text, `"reply":`, "", 1), chosen, exitInput, "line 3: is not a line of a decision log"},
-		{torn, chosen, 0, `decision log of session "demo-sponsored"`},
+		{torn + "\n", chosen, exitInput, "is not a line of a decision log"},
+		{text + text, chosen, exitInput, "give each part of the log once"},
+		{strings.ReplaceAll(text, `{"event":`, `{"host": "a", "event": `), chosen, 0, `decision log of session "demo-sponsored"`},
+		{torn, chosen, 0, "cut short were left out (lines: 1)"},
 		{torn + "\n" + `{"event":"start"}`, chosen, 0, "ended without closing the log"},
 		{torn + "\n" + `{"event":"lost","lines":7}`, chosen, 0, "could not write 7 lines"},
 	} {
@@ -150,4 +156,49 @@ func TestALogSaysWhatItLacks(t *testing.T) {
 		require.Equal(t, c.code, code, notes)
 		require.Contains(t, notes, c.says)
 	}
+}
+
+// lone returns the log of a decision with one candidate, and of its report.
+func lone(round int, arm string) string {
+	return fmt.Sprintf(`{"event":"decide","time":"2027-01-04T09:30:00Z","session":"s","action":"slate","request":{"candidates":{"arms":[{"arm_id":%[2]q}]}},"reply":{"decision_id":"%[1]d","round":%[1]d,"picks":[{"arm_id":%[2]q,"propensity":1}]}}
+{"event":"feedback","time":"2027-01-04T09:30:00Z","session":"s","request":{"decision_id":"%[1]d","outcomes":[{"arm_id":%[2]q,"reward":1}]}}
+`, round, arm)
+}
+
+func replayed(t *testing.T, input string, args ...string) (result replay.Comparison) {
+	code, out, notes := loadgen(t, input, append([]string{"replay", "--json"}, args...)...)
+	require.Zero(t, code, notes)
+	require.NoError(t, json.Unmarshal([]byte(out), &result))
+	return result
+}
+
+func TestALogThatShowedEveryCandidateOffersNoOther(t *testing.T) {
+	log := ""
+	for round := range 40 {
+		log += lone(round, string(rune('a'+round%4)))
+	}
+	for _, r := range replayed(t, log, "-").Results {
+		require.Equal(t, 40, r.Estimate.Matches, r.Name)
+	}
+}
+
+func TestALogsFolderMayHoldCompressedFiles(t *testing.T) {
+	var zipped bytes.Buffer
+	w := gzip.NewWriter(&zipped)
+	_, err := w.Write([]byte(lone(1, "a")))
+	require.NoError(t, errors.Join(err, w.Close()))
+	folder := filepath.Dir(write(t, "decisions.jsonl", lone(2, "b")))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "decisions-2027-01-04T09-30-00.000.jsonl.gz"), zipped.Bytes(), 0o600))
+	require.Equal(t, []string{"a", "b"}, replayed(t, "", folder).Arms)
+
+	_, _, message := loadgen(t, "", "replay", write(t, "log.gz", zipped.String()[:40]))
+	require.Contains(t, message, "cut short")
+}
+
+func TestALogsCostsAreInItsOwnUnitsEvenWithFractions(t *testing.T) {
+	log := `{"event":"decide","time":"2027-01-04T09:30:00Z","session":"s","action":"allocation","arms":["a"],"request":{},"reply":{"decision_id":"1"}}
+{"event":"feedback","time":"2027-01-04T09:30:00Z","session":"s","request":{"decision_id":"1","function":{"linear":[1]},"costs":{"usd_micros":{"gradient":[399.5]}}}}`
+	budget := replayed(t, log, "-").Budgets[0]
+	require.Equal(t, "usd_micros", budget.Resource)
+	require.EqualValues(t, 200, budget.Limit)
 }

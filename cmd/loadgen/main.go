@@ -32,13 +32,13 @@ type commands struct {
 
 const description = `Shows what Paceline earns, through its real gRPC server.
 
-Exit codes: 0 done, 1 bad input, 2 bad flags, 3 the server failed or cannot be reached, 130 interrupted.`
+Exit codes: 0 done, 1 bad input, 4 the server failed or cannot be reached, 80 bad flags, 130 interrupted.`
 
-// The exit codes.
+// The exit codes mean what paceline-server's do.
 const (
 	exitInput       = 1
-	exitUsage       = 2
-	exitServer      = 3
+	exitServer      = 4
+	exitUsage       = 80
 	exitInterrupted = 130
 )
 
@@ -58,7 +58,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, c console) int {
-	parser := kong.Must(&commands{}, kong.Name("loadgen"), kong.Description(description),
+	parser := kong.Must(&commands{}, kong.Name("paceline-loadgen"), kong.Description(description),
 		kong.Vars{"version": version.String()}, kong.Writers(c.out, c.log), kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c))
 	parsed, err := parser.Parse(args)
 	if err != nil {

@@ -21,8 +21,8 @@ func (*paperCommand) Help() string {
 
 Examples:
 
-	loadgen paper jester/complete.csv --report figure1.html
-	loadgen paper --seeds 1 --rounds 2000 --json`
+	paceline-loadgen paper jester/complete.csv --report figure1.html
+	paceline-loadgen paper --seeds 1 --rounds 2000 --json`
 }
 
 func (p *paperCommand) Validate() error {

@@ -5,13 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
 	pb "example.com/paceline/gen/paceline/v1"
-	"example.com/paceline/internal/decisionlog"
 	"example.com/paceline/internal/replay"
 	"example.com/paceline/internal/replay/paper"
 	"example.com/paceline/internal/replay/trace"
@@ -19,7 +16,7 @@ import (
 )
 
 type replayCommand struct {
-	Trace   string `arg:"" help:"CSV or JSON Lines, with or without gzip, or a server's --decision-log folder; - for standard input."`
+	Trace   string `arg:"" help:"CSV or JSON Lines, which may be a .gz, or a server's --decision-log folder; - for standard input."`
 	Session string `short:"s" placeholder:"FILE" help:"Session in YAML or JSON. Default: draft one, and print it to standard error."`
 	SetUp   string `name:"setup" enum:"none,paper,paper-priced" default:"none" help:"Take the trace as joke ratings, and add the paper's pairwise terms and costs: none, paper or paper-priced."`
 	target
@@ -33,10 +30,10 @@ func (*replayCommand) Help() string {
 
 Examples:
 
-	loadgen replay clicks.csv --report clicks.html
-	loadgen replay log.csv.gz --session campaign.yaml --arm creative --reward converted
-	loadgen replay auctions.txt --cost 2 --score 3 --delay 200 --lose 0.01
-	zcat *.csv.gz | loadgen replay - --json --server 127.0.0.1:7700`
+	paceline-loadgen replay clicks.csv --report clicks.html
+	paceline-loadgen replay log.csv.gz --session campaign.yaml --arm creative --reward converted
+	paceline-loadgen replay auctions.txt --cost 2 --score 3 --delay 200 --lose 0.01
+	zcat *.csv.gz | paceline-loadgen replay - --json --server 127.0.0.1:7700`
 }
 
 func (r *replayCommand) Validate() error {
@@ -71,47 +68,6 @@ func (r *replayCommand) Run(ctx context.Context, c console) (err error) {
 		return err
 	}
 	return r.compare(ctx, c, r.target, campaign, filepath.Base(inputName(r.Trace)))
-}
-
-func inputName(path string) string {
-	if path == "-" {
-		return "standard input"
-	}
-	return path
-}
-
-// filesOf returns the files of a decision log's folder, oldest first, or else the path itself.
-func filesOf(path string) []string {
-	names, _ := fs.Glob(os.DirFS(path), decisionlog.Pattern) // It fails only on a bad pattern.
-	if len(names) == 0 {
-		return []string{path}
-	}
-	for i, name := range names {
-		names[i] = filepath.Join(path, name)
-	}
-	return names
-}
-
-func readTrace(ctx context.Context, c console, path string, o trace.Options) (*trace.File, error) {
-	in := c.in
-	if path != "-" {
-		var parts []io.Reader
-		for _, name := range filesOf(path) {
-			opened, err := os.Open(name)
-			if err != nil {
-				return nil, err
-			}
-			defer func() { _ = opened.Close() }()
-			parts = append(parts, opened)
-		}
-		in = io.MultiReader(parts...)
-	}
-	bar := c.progress(-1, "reading")
-	file, err := trace.Read(ctx, io.TeeReader(in, bar), o)
-	if _ = bar.Finish(); err != nil {
-		return nil, fmt.Errorf("%s: %w", inputName(path), err)
-	}
-	return file, nil
 }
 
 // introduce says how the trace was understood. The notes are comments, so that a draft can be saved as it is.

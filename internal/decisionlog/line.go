@@ -3,6 +3,7 @@ package decisionlog
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 )
 
@@ -42,5 +43,10 @@ const (
 	Bid        = "bid"
 )
 
-// Pattern matches a log's files, whose names sort from oldest to newest.
-const Pattern = "decisions*.jsonl"
+// The file that is being written is named by these two. Older ones have a time between them.
+const stem, extension = "decisions", ".jsonl"
+
+// IsFile says whether a name is that of one of a log's files, which sort from oldest to newest.
+func IsFile(name string) bool {
+	return strings.HasPrefix(name, stem) && strings.HasSuffix(name, extension)
+}

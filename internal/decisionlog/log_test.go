@@ -109,7 +109,7 @@ func TestTheFolderIsPrivateAndBounded(t *testing.T) {
 	require.NoError(t, log.Close())
 	var names []string
 	require.Eventually(t, func() bool {
-		names, _ = filepath.Glob(filepath.Join(folder, Pattern))
+		names, _ = filepath.Glob(filepath.Join(folder, stem+"*"+extension))
 		return len(names) == files
 	}, time.Minute, time.Millisecond)
 	require.Equal(t, "decisions.jsonl", filepath.Base(names[files-1]))

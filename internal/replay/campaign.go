@@ -84,11 +84,11 @@ func NewCampaign(ctx context.Context, session *pb.Session, t *trace.Trace, o Opt
 		return nil, errors.New("the trace has no round with a value for any arm")
 	}
 	if session == nil {
-		c.Session = c.draft(o.CostScale)
+		c.Session = c.draft()
 	}
 	c.Session.Id = cmp.Or(c.Session.GetId(), "replay")
 	for _, step := range []func() error{
-		c.checkAction, func() error { return c.bindCosts(o) }, c.bindArms, c.bindMaxCosts, c.bindLimits, c.bindHorizon, c.bindCaps,
+		c.checkAction, c.bindCosts, c.bindArms, c.bindMaxCosts, c.bindLimits, c.bindHorizon, c.bindCaps,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -136,54 +136,10 @@ func (c *Campaign) checkAction() error {
 		return errors.New("ranking needs each candidate's score: name its column with --score")
 	case c.Scored() && !has.Score:
 		c.note("Each value serves as the score too, so policies see it before they decide.")
-	case c.Scored() && c.Logged() && !c.Profile.Unshown:
+	case c.Scored() && c.Logged() && !c.Profile.Candidates:
 		c.note("The log lists only the candidates that it showed, so policies choose only whether to serve those.")
 	case c.Profile.Widest == 1 && len(c.Trace.Arms) > 1 && !c.Logged():
 		c.note("Each request has one candidate, so policies choose only whether to serve it. To compare arms, give a request or a propensity column.")
 	}
 	return nil
 }
-
-// bindLimits indexes what the session says of each arm.
-func (c *Campaign) bindLimits() error {
-	s, places := c.Session, map[string]int{}
-	c.Region.Slots = float64(max(s.GetSlots(), 1))
-	var active []int
-	for i, arm := range s.GetArms() {
-		low, high := arm.GetMinShare(), 1.0
-		if arm.MaxShare != nil {
-			high = arm.GetMaxShare()
-		}
-		if arm.GetPaused() {
-			low, high = 0, 0
-		} else {
-			active = append(active, i)
-		}
-		worst := make([]float64, len(c.Resources))
-		for r, resource := range c.Resources {
-			if worst[r] = float64(arm.GetMaxCost()[resource]); c.counted(resource) {
-				worst[r] = 1
-			}
-		}
-		places[arm.GetId()], c.worst = i, append(c.worst, worst)
-		c.Region.Min, c.Region.Max = append(c.Region.Min, low), append(c.Region.Max, high)
-	}
-	c.Regularizer, c.SantaClaus = regularizer(s.GetRegularizer(), places, active), s.GetRegularizer().GetSantaClaus() != nil
-	c.budgetsOf = make([][]int, len(s.GetArms()))
-	for b, budget := range s.GetBudgets() {
-		for i := 0; len(budget.GetArmIds()) == 0 && i < len(c.budgetsOf); i++ {
-			c.budgetsOf[i] = append(c.budgetsOf[i], b)
-		}
-		for _, id := range budget.GetArmIds() {
-			i, found := places[id]
-			if !found {
-				return fmt.Errorf("budget %q names arm %.80q, which is in neither the session nor the trace", budget.GetId(), id)
-			}
-			c.budgetsOf[i] = append(c.budgetsOf[i], b)
-		}
-	}
-	return nil
-}
-
-// counted says whether the server counts a resource itself, so that reports must not name it.
-func (c *Campaign) counted(resource string) bool { return resource == impressions && !c.Allocates() }

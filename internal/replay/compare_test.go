@@ -151,3 +151,20 @@ func TestSessionsThatDoNotFitTheTraceAreRefused(t *testing.T) {
 	_, err := bind(t, money, "reward,cost\n"+strings.Repeat("1,0.25\n", 3), replay.Options{})
 	require.ErrorContains(t, err, "--cost-scale")
 }
+
+func TestCostsBelowAUnitAreNotLost(t *testing.T) {
+	greedy := func(session, log string, o replay.Options) float64 {
+		c := campaign(t, session, log, o)
+		return named(t, compare(t, c, c.Learners(servertest.Client(t)), baseline.All(c)), "Greedy").Spent[0]
+	}
+	const slate = money + "action: slate"
+	require.InDelta(t, 100, greedy(slate, "reward,cost\n"+strings.Repeat("1,0.0025\n", 400), replay.Options{CostScale: 100}), 1)
+	// Each arm is shown half of the time, and one showing in ten costs 4. The other half cost the mean.
+	clicks := lines("arm,click,cost,propensity", 400, func(i int, _ *rand.Rand) string {
+		if i/2%10 == 0 {
+			return fmt.Sprintf("%c,1,4,0.5", 'a'+i%2)
+		}
+		return fmt.Sprintf("%c,0,0,0.5", 'a'+i%2)
+	})
+	require.InDelta(t, 160, greedy(slate, clicks, replay.Options{}), 8)
+}

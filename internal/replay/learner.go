@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
 	"slices"
 
 	"google.golang.org/grpc/codes"
@@ -13,57 +12,10 @@ import (
 
 	pb "example.com/paceline/gen/paceline/v1"
 	"example.com/paceline/internal/fault"
-	"example.com/paceline/internal/optimizer"
 )
-
-// Paced is the name of the default learner among the contenders.
-const Paced = "Paceline"
 
 // callSize bounds the reports in one call, as counted by Round.size.
 const callSize = 4 * batchSize
-
-// Learners returns those of the server's learners that suit the campaign, the default first.
-func (c *Campaign) Learners(client pb.DecisionServiceClient) []Contender {
-	learners := []Contender{c.Learner(client, Paced, pb.Algorithm_ALGORITHM_PACED, 1)}
-	goal := slices.ContainsFunc(c.Session.GetBudgets(), func(b *pb.Budget) bool { return b.GetPacing() == pb.Pacing_PACING_GOAL })
-	if !c.Allocates() || c.Session.GetRounds() == 0 || goal {
-		return learners
-	}
-	learners = append(learners, c.Learner(client, "Algorithm 1", pb.Algorithm_ALGORITHM_DUAL_ASCENT, 1))
-	// The paper's analysis takes a round's reward to lie in [0, 1].
-	scale := 1 / cmp.Or(c.Profile.MaxRound(c.Region.Slots), 1)
-	learners = append(learners,
-		c.Learner(client, "Algorithm 1, scaled", pb.Algorithm_ALGORITHM_DUAL_ASCENT, scale),
-		c.Learner(client, "Plain ascent", pb.Algorithm_ALGORITHM_GRADIENT_ASCENT, 1),
-		c.Learner(client, "Plain ascent, scaled", pb.Algorithm_ALGORITHM_GRADIENT_ASCENT, scale))
-	switch c.Regularizer.(type) {
-	case optimizer.None, optimizer.Influence:
-		if slices.Max(c.Region.Min) == 0 {
-			learners = append(learners, c.Learner(client, "Algorithm 2", pb.Algorithm_ALGORITHM_FRANK_WOLFE, 1))
-		}
-	}
-	return learners
-}
-
-// Learner returns one of the server's learners, which is told of rewards multiplied by a scale.
-func (c *Campaign) Learner(client pb.DecisionServiceClient, name string, algorithm pb.Algorithm, scale float64) Contender {
-	contender := Contender{Name: name}
-	if scale != 1 {
-		contender.Tuning = fmt.Sprintf("rewards / %.4g", 1/scale)
-	}
-	contender.Start = func(ctx context.Context) (Policy, error) {
-		l := newLearner(c, client, scale)
-		s := proto.CloneOf(c.Session)
-		s.Id, s.Algorithm, s.ReplayClock, s.Seed = l.id, algorithm, true, cmp.Or(s.GetSeed(), c.Seed, 1<<63)
-		if s.GetRegularizer() != nil && !c.SantaClaus {
-			s.Regularizer.Weight *= scale
-		}
-		l.renameImpressions(s)
-		_, err := client.CreateSession(ctx, &pb.CreateSessionRequest{Session: s})
-		return l, err
-	}
-	return contender
-}
 
 // learner is a session on a server. Its random id keeps it clear of the server's own sessions.
 type learner struct {

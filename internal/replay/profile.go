@@ -20,8 +20,8 @@ type Profile struct {
 	// Terms says that some reward is not linear, and MaxTerms is the most that such terms give in a round.
 	Terms    bool
 	MaxTerms float64
-	// Unshown says that a log with propensities also lists candidates that it did not show.
-	Unshown bool
+	// Candidates says that a log with propensities lists what was eligible, and not only what it showed.
+	Candidates bool
 	// Widest is the most offers in a round, and MostShown the most that were logged as shown.
 	Widest, MostShown int
 	Arms              []ArmProfile
@@ -39,7 +39,7 @@ func (a ArmProfile) meanReward() float64 { return a.Reward / float64(max(a.Offer
 func (a ArmProfile) meanCost() float64   { return a.Cost / float64(max(a.Offers, 1)) }
 
 func profile(ctx context.Context, t *trace.Trace) (Profile, error) {
-	p := Profile{Binary: true, Arms: make([]ArmProfile, len(t.Arms))}
+	p := Profile{Binary: true, Candidates: t.Has.Candidates, Arms: make([]ArmProfile, len(t.Arms))}
 	for round, err := range t.Rounds {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return p, err
@@ -63,7 +63,7 @@ func (p *Profile) add(round *trace.Round, logged bool) {
 		arm := &p.Arms[o.Arm]
 		arm.MaxCost = max(arm.MaxCost, o.Cost, o.MaxCost)
 		if logged && o.Propensity == 0 {
-			p.Unshown = true
+			p.Candidates = true
 			continue
 		}
 		shown++

@@ -26,7 +26,7 @@ type Offer struct {
 	Arm int
 	// Score is what the objective counts: the reward, unless the campaign is Predicted.
 	Score, Reward, Propensity float64
-	// Worst and Cost are for a full share, by resource.
+	// Worst and Cost are for a full share, by resource. Worst is whole, and a player carries Cost's fractions.
 	Worst, Cost []float64
 	// Caps are those that it draws on.
 	Caps []int
@@ -126,7 +126,7 @@ func (c *Campaign) prepare(raw *trace.Round, index int, caps [][]int) *Round {
 
 // eligible takes a log that lists only what it showed to have allowed every arm.
 func (c *Campaign) eligible(listed []trace.Offer) []trace.Offer {
-	if !c.Logged() || c.Scored() || c.Profile.Unshown {
+	if !c.Logged() || c.Scored() || c.Profile.Candidates {
 		return listed
 	}
 	all := make([]trace.Offer, len(c.Trace.Arms))
@@ -150,13 +150,13 @@ func (c *Campaign) offer(o trace.Offer, caps []int) Offer {
 	}
 	if c.Trace.Has.MaxCost {
 		offer.Worst = slices.Clone(offer.Worst)
-		offer.Worst[r] = math.Round(o.MaxCost * c.costScale)
+		offer.Worst[r] = math.Ceil(c.units(o.MaxCost))
 	}
 	if c.Logged() && o.Propensity == 0 {
 		o.Cost = min(c.Profile.Arms[o.Arm].meanCost(), offer.Worst[r]/c.costScale)
 	}
 	offer.Cost = slices.Clone(offer.Cost)
-	offer.Cost[r] = math.Round(o.Cost * c.costScale)
+	offer.Cost[r] = c.units(o.Cost)
 	return offer
 }
 

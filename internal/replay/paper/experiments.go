@@ -29,21 +29,9 @@ func (o Options) Validate() error {
 	return nil
 }
 
-// The names of the paper's learners.
-const (
-	algorithm1  = "Algorithm 1"
-	algorithm2  = "Algorithm 2"
-	plainAscent = "Plain ascent"
-)
-
 var (
 	weights = []float64{1, 3, 5, 7, 9}
 	rhos    = []float64{0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1}
-
-	algorithms = map[string]pb.Algorithm{
-		replay.Paced: pb.Algorithm_ALGORITHM_PACED, algorithm1: pb.Algorithm_ALGORITHM_DUAL_ASCENT,
-		algorithm2: pb.Algorithm_ALGORITHM_FRANK_WOLFE, plainAscent: pb.Algorithm_ALGORITHM_GRADIENT_ASCENT,
-	}
 )
 
 // scaledBenchmark turns a benchmark with a ratio of 1 - 1/e into one with 1/e.
@@ -72,13 +60,13 @@ type Experiments struct {
 func NewExperiments(ratings *trace.Trace, o Options) *Experiments {
 	e := &Experiments{Options: o, ratings: ratings}
 	for _, weight := range weights {
-		e.byWeight = append(e.byWeight, &experiment{rounds: o.Rounds, rho: 1, weight: weight, learners: []string{replay.Paced, algorithm1}})
+		e.byWeight = append(e.byWeight, &experiment{rounds: o.Rounds, rho: 1, weight: weight, learners: []string{replay.Paced, replay.Algorithm1}})
 	}
-	e.byWeight[0].learners = append(e.byWeight[0].learners, plainAscent)
+	e.byWeight[0].learners = append(e.byWeight[0].learners, replay.PlainAscent)
 	for _, rho := range rhos {
-		e.byRho = append(e.byRho, &experiment{rounds: o.Rounds / 10, rho: rho, weight: 1, learners: []string{replay.Paced, algorithm1}})
+		e.byRho = append(e.byRho, &experiment{rounds: o.Rounds / 10, rho: rho, weight: 1, learners: []string{replay.Paced, replay.Algorithm1}})
 	}
-	e.influenceCampaign = &experiment{rounds: o.Rounds, influence: true, learners: []string{replay.Paced, algorithm2}}
+	e.influenceCampaign = &experiment{rounds: o.Rounds, influence: true, learners: []string{replay.Paced, replay.Algorithm2}}
 	return e
 }
 
@@ -139,10 +127,10 @@ func (e *Experiments) play(ctx context.Context, client pb.DecisionServiceClient,
 	var learners []replay.Contender
 	for _, name := range x.learners {
 		scale := 1.0
-		if name == algorithm1 || name == plainAscent {
+		if name == replay.Algorithm1 || name == replay.PlainAscent {
 			scale = e.Step
 		}
-		learners = append(learners, campaign.Learner(client, name, algorithms[name], scale))
+		learners = append(learners, campaign.Learner(client, name, scale))
 	}
 	result, err := campaign.Compare(ctx, learners, progress)
 	x.results = append(x.results, result)

@@ -101,7 +101,7 @@ func (f *Figure) panelA(x *experiment) Panel {
 
 func (f *Figure) panelB(byWeight []*experiment) Panel {
 	p := Panel{Title: "(b) Regret by the regularizer's weight", X: "round", Y: "regret"}
-	for _, learner := range []string{algorithm1, replay.Paced} {
+	for _, learner := range []string{replay.Algorithm1, replay.Paced} {
 		for i, x := range byWeight {
 			line := report.Series{Name: fmt.Sprintf("%s, weight %g", learner, x.weight), Hue: i + 1, Dashed: learner == replay.Paced}
 			p.Lines = append(p.Lines, f.regret("b", fmt.Sprintf("regret at weight %g", x.weight), x, learner, 1, line))
@@ -112,7 +112,7 @@ func (f *Figure) panelB(byWeight []*experiment) Panel {
 
 func (f *Figure) panelC(byWeight []*experiment) Panel {
 	p := Panel{Title: "(c) Reward against fairness, for weights 1 to 9", X: "smallest mean share", Y: "reward"}
-	for hue, learner := range []string{replay.Paced, algorithm1} {
+	for hue, learner := range []string{replay.Paced, replay.Algorithm1} {
 		line := report.Series{Name: learner, Hue: hue}
 		for _, x := range byWeight {
 			line.X, line.Y = append(line.X, x.mean(learner, leastShare)), append(line.Y, x.mean(learner, reward))
@@ -142,8 +142,8 @@ func (f *Figure) panelD(byRho []*experiment) Panel {
 func (f *Figure) panelE(x *experiment) Panel {
 	return Panel{Title: "(e) Algorithm 2 on influence", X: "round", Y: "regret", Lines: []report.Series{
 		f.regret("e", "regret", x, replay.Paced, 1, report.Series{Name: replay.Paced}),
-		f.regret("e", "regret", x, algorithm2, 1, report.Series{Name: algorithm2, Hue: 1}),
-		f.regret("e", "regret against 1/e", x, algorithm2, scaledBenchmark, report.Series{Name: algorithm2 + ", against 1/e", Hue: 1, Dashed: true}),
+		f.regret("e", "regret", x, replay.Algorithm2, 1, report.Series{Name: replay.Algorithm2, Hue: 1}),
+		f.regret("e", "regret against 1/e", x, replay.Algorithm2, scaledBenchmark, report.Series{Name: replay.Algorithm2 + ", against 1/e", Hue: 1, Dashed: true}),
 	}}
 }
 

@@ -110,7 +110,7 @@ func (t *table) lookUp(flag, given string) (int, error) {
 	case t.header == nil:
 		return 0, fmt.Errorf("--%s: the file has no header, so give a number from 1 to %d, not %q", flag, t.width, given)
 	}
-	return 0, fmt.Errorf("--%s: there is no column %q among %s", flag, given, t.listNames())
+	return 0, fmt.Errorf("--%s: there is no column %q among %s", flag, given, firstFew(t.header))
 }
 
 func (t *table) called(match func(name string) bool) (found []int) {
@@ -120,14 +120,6 @@ func (t *table) called(match func(name string) bool) (found []int) {
 		}
 	}
 	return found
-}
-
-func (t *table) listNames() string {
-	const most = 8
-	if len(t.header) > most {
-		return fmt.Sprintf("%.40q and %d more", t.header[:most], len(t.header)-most)
-	}
-	return fmt.Sprintf("%.40q", t.header)
 }
 
 // guess gives a role to the column that has its own name or, failing that, one of its other names.
@@ -169,7 +161,7 @@ func (c *columns) check(t *table, o Options) error {
 	case !c.events:
 		return nil
 	case !c.has(rewardRole) && !c.has(scoreRole):
-		return fmt.Errorf("has no column for the reward or the score: name one with --reward or --score. Its columns are %s", t.listNames())
+		return fmt.Errorf("has no column for the reward or the score: name one with --reward or --score. Its columns are %s", firstFew(t.header))
 	case c.has(propensityRole) && (!c.has(armRole) || !c.has(rewardRole)):
 		return errors.New("has propensities, so it needs columns for the arm and the reward: name them with --arm and --reward")
 	case c.has(maxCostRole) && !c.has(costRole):
@@ -193,7 +185,16 @@ func (c *columns) describe(t *table) string {
 	}
 	text := "Read as a row for each event, with " + strings.Join(uses, ", ") + "."
 	if unused != nil {
-		text += " Not used: " + (&table{header: unused}).listNames() + "."
+		text += " Not used: " + firstFew(unused) + "."
 	}
 	return text
+}
+
+// firstFew quotes the start of a list of names, for a message.
+func firstFew(names []string) string {
+	const most = 8
+	if len(names) > most {
+		return fmt.Sprintf("%.40q and %d more", names[:most], len(names)-most)
+	}
+	return fmt.Sprintf("%.40q", names)
 }

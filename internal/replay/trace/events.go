@@ -106,7 +106,8 @@ func (e *events) add(round *Round, r row) (err error) {
 }
 
 // fill reads a row's figures. A candidate with no reward and no score was not eligible, unless the
-// log has propensities: then it was merely not shown.
+// log has propensities: then it was merely not shown. A lone blank reward could as well be an
+// impression that no click was joined to, so the user must say.
 func (e *events) fill(o *Offer, r row) (eligible bool, err error) {
 	t, c := e.table, e.columns
 	var present [roles]bool
@@ -132,6 +133,8 @@ func (e *events) fill(o *Offer, r row) (eligible bool, err error) {
 		return false, t.fault(r, c.of[propensityRole], errors.New("must be above zero, as the arm was shown. Rows for other candidates need a request column"))
 	case logged && o.Propensity == 0:
 		needed = []role{scoreRole, maxCostRole}
+	case !logged && !c.has(scoreRole) && !present[rewardRole] && len(t.numbers.missingText) == 0:
+		return false, t.fault(r, c.of[rewardRole], errors.New("is missing: write 0 if there was no reward, or pass --missing=NA if the arm was not eligible"))
 	case !logged && !present[scoreRole] && !present[rewardRole]:
 		return false, nil
 	}

@@ -1,8 +1,6 @@
 package trace_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"strings"
 	"testing"
@@ -42,15 +40,6 @@ func mustRead(t *testing.T, text string, o trace.Options) content {
 	return got
 }
 
-func zipped(t *testing.T, text string) string {
-	var out bytes.Buffer
-	w := gzip.NewWriter(&out)
-	_, err := w.Write([]byte(text))
-	require.NoError(t, err)
-	require.NoError(t, w.Close())
-	return out.String()
-}
-
 const events = `time,request,arm,score,reward,cost
 2024-03-05 09:30:00,r1,café,0.25,1,1200.5
 2024-03-05 09:30:00,r1,b,0.5,0,3
@@ -70,7 +59,6 @@ func TestEventsAsPeopleSaveThem(t *testing.T) {
 	require.NoError(t, err)
 	for name, text := range map[string]string{
 		"clean":           events,
-		"gzip":            zipped(t, events),
 		"byte-order mark": "\ufeff" + events,
 		"UTF-16":          wide,
 		"CR LF":           swap("\n", "\r\n"),
@@ -159,7 +147,6 @@ func TestWhatIsBadOrAmbiguousIsRefusedWithItsCause(t *testing.T) {
 		"a,b\n" + many + "1,\"2\n":                "line 3002",
 		"a,b\n" + many + "1,1e99\n":               "too large",
 		"a,b\n" + many + "1,99\n":                 "--missing=99",
-		zipped(t, many)[:40]:                      "cut short",
 		"a,a\n1,2\n":                              "has the name of",
 		"a;b\n1.234;2\n":                          "could have decimals or thousands",
 		"a;b\n1,5;2.5\n":                          "another decimal mark",
@@ -172,6 +159,7 @@ func TestWhatIsBadOrAmbiguousIsRefusedWithItsCause(t *testing.T) {
 		"ad,item,reward\na,b,1\n":                 "could both be the arm",
 		"arm,reward,cost\na,1,-2\n":               "is negative",
 		"arm,reward,cost\na,1,\n":                 "is missing",
+		"arm,click\na,1\nb,\n":                    "--missing=NA",
 		"arm,reward,propensity\na,1,1.5\n":        "is not a probability",
 		"arm,reward,propensity\na,0,\n":           "must be above zero",
 		"request,arm,reward\n1,a,1\n1,a,0\n":      "listed twice",

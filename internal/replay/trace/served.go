@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -18,8 +17,6 @@ import (
 	pb "example.com/paceline/gen/paceline/v1"
 	"example.com/paceline/internal/decisionlog"
 )
-
-var servedLine = regexp.MustCompile(`(?m)^\{"event":`)
 
 // served is one session's part of a server's decision log. A report may come days after its
 // decision, so all of it is held in memory.
@@ -29,10 +26,11 @@ type served struct {
 	chosen    bool
 	sessions  map[string]bool
 	decisions []*decided
+	ids       map[string]bool
 	reports   map[string][]*pb.FeedbackRequest
 
-	lost, deaths int64
-	running      bool
+	lost, deaths, torn int64
+	running            bool
 }
 
 // decided is one logged Decide.
@@ -43,21 +41,22 @@ type decided struct {
 }
 
 func loadServed(ctx context.Context, text *bufio.Reader, session string) (*served, error) {
-	s := &served{session: session, chosen: session != "", sessions: map[string]bool{}, reports: map[string][]*pb.FeedbackRequest{}}
-	// A write that was cut short leaves a broken line, which is last or comes before a mark.
+	s := &served{session: session, chosen: session != "", sessions: map[string]bool{}, ids: map[string]bool{}, reports: map[string][]*pb.FeedbackRequest{}}
+	// A write that was cut short leaves a broken line, which has no end or else comes before a mark.
 	var broken error
-	for number := 1; ; number++ {
+	for number, ended := 1, false; !ended; number++ {
 		raw, err := text.ReadBytes('\n')
-		if errors.Is(err, io.EOF) && len(raw) == 0 {
-			return s, s.check(broken)
-		} else if err = cmp.Or(ctx.Err(), err); err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
+		if ended = errors.Is(err, io.EOF); !ended && cmp.Or(err, ctx.Err()) != nil {
+			return nil, cmp.Or(err, ctx.Err())
 		}
-		var line decisionlog.Line
 		if len(bytes.TrimSpace(raw)) == 0 {
 			continue
-		} else if err := json.Unmarshal(raw, &line); err != nil {
-			broken = cmp.Or(broken, fmt.Errorf("line %d: is not a line of a decision log: %w", number, err))
+		}
+		var line decisionlog.Line
+		if err := json.Unmarshal(raw, &line); err != nil {
+			if s.torn++; !ended || len(s.sessions) == 0 {
+				broken = cmp.Or(broken, fmt.Errorf("line %d: is not a line of a decision log: %w", number, err))
+			}
 			continue
 		}
 		if broken != nil && line.Event != decisionlog.Start && line.Event != decisionlog.Lost {
@@ -67,6 +66,10 @@ func loadServed(ctx context.Context, text *bufio.Reader, session string) (*serve
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
 	}
+	if broken != nil {
+		return nil, broken
+	}
+	return s, s.check()
 }
 
 func (s *served) add(line decisionlog.Line) error {
@@ -80,22 +83,35 @@ func (s *served) add(line decisionlog.Line) error {
 	if s.session, s.sessions[line.Session] = cmp.Or(s.session, line.Session), true; line.Session != s.session {
 		return nil
 	}
-	if line.Event == decisionlog.Feedback {
-		report := &pb.FeedbackRequest{}
-		err := protojson.Unmarshal(line.Request, report)
-		s.reports[report.GetDecisionId()] = append(s.reports[report.GetDecisionId()], report)
-		return err
+	if line.Event != decisionlog.Feedback {
+		return s.addDecision(line)
 	}
-	d := &decided{Line: line}
-	d.Request, d.Reply, s.decisions = nil, nil, append(s.decisions, d)
-	return errors.Join(protojson.Unmarshal(line.Request, &d.request), protojson.Unmarshal(line.Reply, &d.reply))
+	report := &pb.FeedbackRequest{}
+	err := protojson.Unmarshal(line.Request, report)
+	s.reports[report.GetDecisionId()] = append(s.reports[report.GetDecisionId()], report)
+	return err
 }
 
-func (s *served) check(broken error) error {
-	names := (&table{header: slices.Sorted(maps.Keys(s.sessions))}).listNames()
+// addDecision refuses an id that came before, as each of the two would get the reports of both.
+func (s *served) addDecision(line decisionlog.Line) error {
+	d := &decided{Line: line}
+	d.Request, d.Reply, s.decisions = nil, nil, append(s.decisions, d)
+	if err := errors.Join(protojson.Unmarshal(line.Request, &d.request), protojson.Unmarshal(line.Reply, &d.reply)); err != nil {
+		return err
+	}
+	id := d.reply.GetDecisionId()
+	if s.ids[id] {
+		return fmt.Errorf("decision %.40q came before: give each part of the log once", id)
+	}
+	s.ids[id] = id != ""
+	return nil
+}
+
+func (s *served) check() error {
+	names := firstFew(slices.Sorted(maps.Keys(s.sessions)))
 	switch {
 	case len(s.sessions) == 0:
-		return cmp.Or(broken, errors.New("is a decision log with no decisions"))
+		return errors.New("is a decision log with no decisions")
 	case !s.chosen && len(s.sessions) > 1:
 		return fmt.Errorf("holds the sessions %s: choose one with --log-session", names)
 	case len(s.decisions) == 0:
@@ -118,6 +134,9 @@ func (s *served) notes() []string {
 	notes := []string{fmt.Sprintf("Read as the decision log of session %.80q: %d decisions, of which %d have no report.", s.session, len(s.decisions), silent)}
 	if s.lost > 0 {
 		notes = append(notes, fmt.Sprintf("The server could not write %d lines, of this session or others.", s.lost))
+	}
+	if s.torn > 0 {
+		notes = append(notes, fmt.Sprintf("Lines that a write cut short were left out (lines: %d).", s.torn))
 	}
 	if s.deaths > 0 {
 		notes = append(notes, fmt.Sprintf("The server ended without closing the log, so its last lines may be missing (times: %d).", s.deaths))

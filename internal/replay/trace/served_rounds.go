@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
 
@@ -61,7 +62,7 @@ func (d *decided) eligible() []*pb.Candidate {
 
 func (s *served) picks(into *Trace) (func(*decided) (*Round, error), error) {
 	into.Named = true
-	into.Has = Fields{Time: true, Arm: true, Reward: true, Propensity: true, Cost: into.Resource != "", Score: s.decisions[0].Action == decisionlog.Ranking}
+	into.Has = Fields{Time: true, Arm: true, Reward: true, Propensity: true, Candidates: true, Cost: into.Resource != "", Score: s.decisions[0].Action == decisionlog.Ranking}
 	arms := newArmNames(into)
 	for _, d := range s.decisions {
 		for _, pick := range d.reply.GetPicks() {
@@ -148,7 +149,7 @@ func (s *served) allocations(o Options, into *Trace) (func(*decided) (*Round, er
 		if f == nil {
 			return nil, nil
 		}
-		line := &function{Arms: d.Arms, Time: fmt.Appendf(nil, "%q", d.Time.Format("2006-01-02T15:04:05Z07:00"))}
+		line := &function{Arms: d.Arms, Time: fmt.Appendf(nil, "%q", d.Time.Format(time.RFC3339))}
 		text, err := protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(f)
 		if err = errors.Join(err, json.Unmarshal(text, line)); err != nil {
 			return nil, err

@@ -13,7 +13,7 @@ type Trace struct {
 	// Named is false where the file tells arms apart only by their place.
 	Named bool
 	Has   Fields
-	// Resource is what the costs are in, where the file says.
+	// Resource is what the costs count whole units of, where the file says.
 	Resource string
 	// Notes say how the file was understood.
 	Notes []string
@@ -24,6 +24,8 @@ type Trace struct {
 // Fields says what a trace holds.
 type Fields struct {
 	Time, Arm, Score, Reward, Cost, MaxCost, Propensity bool
+	// Candidates says that a log with propensities lists every eligible arm, even where it showed them all.
+	Candidates bool
 	// Functions says that rewards come as whole functions.
 	Functions bool
 }

@@ -1,0 +1,68 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	pb "example.com/paceline/gen/paceline/v1"
+	"example.com/paceline/internal/optimizer"
+	"example.com/paceline/internal/optimizer/hindsight"
+)
+
+// fixedOptimum plays the best fixed allocation in hindsight.
+type fixedOptimum struct {
+	tally
+	x     []float64
+	curve []Point
+}
+
+func (c *Campaign) solveFixed(ctx context.Context) (judge, error) {
+	arms, rounds := len(c.worst), float64(c.Length)
+	mean, costs := newMeanFunction(arms, c.Length), make([]float64, arms*len(c.Resources))
+	for round, err := range c.Rounds() {
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		mean.add(round)
+		for _, offer := range round.Offers {
+			floats.AddScaled(costs[offer.Arm*len(offer.Cost):][:len(offer.Cost)], 1/rounds, offer.Cost)
+		}
+	}
+	problem := hindsight.Problem{Reward: mean.function(), Regularizer: c.Regularizer, Region: c.Region}
+	for b, budget := range c.Session.GetBudgets() {
+		problem.Region.Cuts = append(problem.Region.Cuts, optimizer.Cut{Target: c.planned(b, c.Length) / rounds, Goal: budget.GetPacing() == pb.Pacing_PACING_GOAL})
+	}
+	for arm, budgets := range c.budgetsOf {
+		for _, b := range budgets {
+			cut, resource := &problem.Region.Cuts[b], slices.Index(c.Resources, c.Session.GetBudgets()[b].GetResource())
+			cut.Arms, cut.Costs = append(cut.Arms, arm), append(cut.Costs, costs[arm*len(c.Resources)+resource])
+		}
+	}
+	if fair, ok := c.Regularizer.(optimizer.MaxMin); ok && c.SantaClaus {
+		fair.Rates = make([]float64, arms)
+		problem.Reward.AddByArm(fair.Rates, slices.Repeat([]float64{1}, arms))
+		problem.Regularizer = fair
+	}
+	return &fixedOptimum{tally: newTally(c), x: hindsight.Solve(ctx, problem).X}, ctx.Err()
+}
+
+func (o *fixedOptimum) watch(b batch) {
+	var picks []Pick
+	for _, round := range b.rounds {
+		picks = picks[:0]
+		for i, offer := range round.Offers {
+			picks = append(picks, Pick{Offer: i, Share: o.x[offer.Arm]})
+		}
+		o.serveAll(round, picks)
+	}
+	if b.checkpoint {
+		o.curve = append(o.curve, o.point())
+	}
+}
+
+func (o *fixedOptimum) conclude(out *Comparison) {
+	out.Optimum = o.optimum("best fixed allocation", o.curve)
+}

@@ -1,0 +1,62 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"example.com/paceline/internal/replay"
+	"example.com/paceline/internal/replay/offpolicy"
+)
+
+// verdict says in a sentence how the first contender did.
+func verdict(c *replay.Comparison) string {
+	first := &c.Results[0]
+	if c.Logging != nil {
+		return loggedVerdict(first, c.Logging)
+	}
+	standing := func(r *replay.Result) string {
+		if r.OfOptimum == nil {
+			return Number(r.Objective)
+		}
+		return percent(*r.OfOptimum)
+	}
+	text := fmt.Sprintf("%s reached %s of the hindsight optimum.", first.Name, standing(first))
+	if first.OfOptimum == nil {
+		text = fmt.Sprintf("%s reached %s, and the hindsight optimum %s.", first.Name, standing(first), standing(c.Optimum))
+	}
+	if others := ranked(c)[1:]; len(others) > 0 {
+		text += fmt.Sprintf(" The best of the others, %s, reached %s.", others[0].Name, standing(others[0]))
+	}
+	for b, budget := range c.Budgets {
+		if first.Spent[b] > budget.Limit {
+			return text + fmt.Sprintf(" That is not a fair match: it spent past budget %.40q, as an overdraft allows, and ON_SILENCE_RELEASE with late or lost reports.", budget.ID)
+		}
+	}
+	return text
+}
+
+// ranked returns the first contender, and then the others from the best down.
+func ranked(c *replay.Comparison) []*replay.Result {
+	var results []*replay.Result
+	for i := range c.Results {
+		results = append(results, &c.Results[i])
+	}
+	slices.SortStableFunc(results[1:], func(a, b *replay.Result) int { return cmp.Compare(b.Objective, a.Objective) })
+	return results
+}
+
+func loggedVerdict(r *replay.Result, log *offpolicy.Estimate) string {
+	switch e := r.Estimate; {
+	case e.Doubt == offpolicy.Thin:
+		return fmt.Sprintf("The log is too thin to tell: it showed %s of %s's picks, which hold the evidence of %.0f rewards, and it takes %d.", english.Sprint(e.Matches), r.Name, math.Floor(e.Effective), offpolicy.Enough)
+	case e.Doubt != "":
+		return fmt.Sprintf("The log cannot tell: its propensities account for %s of %s's picks, where they should for all. It explores too little, or they are wrong.", percent(e.Coverage), r.Name)
+	case e.Low > log.High:
+		return fmt.Sprintf("%s would have earned more than the logging policy: %s a round, against %s.", r.Name, interval(e), Number(log.Value))
+	case e.High < log.Low:
+		return fmt.Sprintf("%s would have earned less than the logging policy: %s a round, against %s.", r.Name, interval(e), Number(log.Value))
+	}
+	return fmt.Sprintf("The log does not tell %s from the logging policy: their intervals overlap.", r.Name)
+}

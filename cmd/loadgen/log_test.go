@@ -202,3 +202,10 @@ func TestALogsCostsAreInItsOwnUnitsEvenWithFractions(t *testing.T) {
 	require.Equal(t, "usd_micros", budget.Resource)
 	require.EqualValues(t, 200, budget.Limit)
 }
+
+func TestALogsTimesMayBeRespelt(t *testing.T) {
+	want := roundsOf(t, write(t, "log", lone(1, "a")))
+	for _, spelling := range []string{"2027-01-04 09:30:00 UTC", "2027-01-04T10:30:00+0100"} {
+		require.Equal(t, want, roundsOf(t, write(t, "log", strings.ReplaceAll(lone(1, "a"), "2027-01-04T09:30:00Z", spelling))))
+	}
+}

@@ -24,7 +24,7 @@ var (
 	// zoneName is an abbreviation after a time. Those are not unique, so only UTC's are taken.
 	zoneName = regexp.MustCompile(`:\d\d(?:\.\d+)?(?: ?[AP]M)? ([A-Z]{3,5})\b`)
 
-	errNotTime = errors.New("is not a date or a Unix time: write it like 2024-03-05 14:30:00, or leave its column out with --ignore")
+	errNotTime = errors.New("is not a date or a Unix time: write it like 2024-03-05 14:30:00 or, in a table, leave its column out with --ignore")
 )
 
 // clock reads the times of a file's rows, which must be in order.

@@ -24,6 +24,7 @@ type served struct {
 	session string
 	// chosen says that the session was named, and is not merely the first.
 	chosen    bool
+	clock     clock
 	sessions  map[string]bool
 	decisions []*decided
 	ids       map[string]bool
@@ -33,6 +34,12 @@ type served struct {
 	running            bool
 }
 
+// logLine keeps its time as text, which a log that has been through a warehouse may spell another way.
+type logLine struct {
+	decisionlog.Line
+	Time string `json:"time"`
+}
+
 // decided is one logged Decide.
 type decided struct {
 	decisionlog.Line
@@ -40,8 +47,11 @@ type decided struct {
 	reply   pb.DecideResponse
 }
 
-func loadServed(ctx context.Context, text *bufio.Reader, session string) (*served, error) {
-	s := &served{session: session, chosen: session != "", sessions: map[string]bool{}, ids: map[string]bool{}, reports: map[string][]*pb.FeedbackRequest{}}
+func loadServed(ctx context.Context, text *bufio.Reader, o Options) (*served, error) {
+	s := &served{
+		session: o.LogSession, chosen: o.LogSession != "", clock: newClock(o),
+		sessions: map[string]bool{}, ids: map[string]bool{}, reports: map[string][]*pb.FeedbackRequest{},
+	}
 	// A write that was cut short leaves a broken line, which has no end or else comes before a mark.
 	var broken error
 	for number, ended := 1, false; !ended; number++ {
@@ -52,7 +62,7 @@ func loadServed(ctx context.Context, text *bufio.Reader, session string) (*serve
 		if len(bytes.TrimSpace(raw)) == 0 {
 			continue
 		}
-		var line decisionlog.Line
+		var line logLine
 		if err := json.Unmarshal(raw, &line); err != nil {
 			if s.torn++; !ended || len(s.sessions) == 0 {
 				broken = cmp.Or(broken, fmt.Errorf("line %d: is not a line of a decision log: %w", number, err))
@@ -72,7 +82,7 @@ func loadServed(ctx context.Context, text *bufio.Reader, session string) (*serve
 	return s, s.check()
 }
 
-func (s *served) add(line decisionlog.Line) error {
+func (s *served) add(line logLine) error {
 	if line.Event == decisionlog.Start && s.running {
 		s.deaths++
 	}
@@ -93,8 +103,11 @@ func (s *served) add(line decisionlog.Line) error {
 }
 
 // addDecision refuses an id that came before, as each of the two would get the reports of both.
-func (s *served) addDecision(line decisionlog.Line) error {
-	d := &decided{Line: line}
+func (s *served) addDecision(line logLine) (err error) {
+	d := &decided{Line: line.Line}
+	if d.Time, err = s.clock.parse(line.Time); err != nil {
+		return fmt.Errorf("time: %.40q %w", line.Time, err)
+	}
 	d.Request, d.Reply, s.decisions = nil, nil, append(s.decisions, d)
 	if err := errors.Join(protojson.Unmarshal(line.Request, &d.request), protojson.Unmarshal(line.Reply, &d.reply)); err != nil {
 		return err

@@ -18,7 +18,7 @@ import (
 
 // readServed reads a server's decision log: picks as a log with propensities, and allocations as functions.
 func readServed(ctx context.Context, text *bufio.Reader, o Options, into *Trace) (iter.Seq2[*Round, error], error) {
-	s, err := loadServed(ctx, text, o.LogSession)
+	s, err := loadServed(ctx, text, o)
 	if err != nil {
 		return nil, err
 	}

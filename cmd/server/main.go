@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -26,11 +27,17 @@ type token struct {
 	Name   string       `arg:"" help:"Who will use it, for the audit log."`
 	Tokens string       `required:"" placeholder:"FILE" help:"Tokens file to add it to."`
 	Scopes []auth.Scope `required:"" enum:"read,serve,admin" help:"Any of read, serve and admin."`
-	Prefix string       `help:"Confine it to the sessions whose ids start with this."`
+	Prefix *string      `help:"Confine it to the sessions whose ids start with this."`
 }
 
 func (c *token) Run() error {
-	minted, err := auth.Mint(c.Tokens, auth.Caller{Name: c.Name, Scopes: c.Scopes, Prefix: c.Prefix})
+	caller := auth.Caller{Name: c.Name, Scopes: c.Scopes}
+	if c.Prefix != nil {
+		if caller.Prefix = *c.Prefix; caller.Prefix == "" {
+			return errors.New("--prefix is empty: leave it out for a token that reaches every session")
+		}
+	}
+	minted, err := auth.Mint(c.Tokens, caller)
 	if err == nil {
 		fmt.Println(minted)
 	}

@@ -65,6 +65,17 @@ func start(t *testing.T, dir string) process {
 	return process{}
 }
 
+func TestFlagsThatWouldMeanSomethingElseAreRefused(t *testing.T) {
+	for cause, args := range map[string][]string{
+		"at least 1":        {"--data-dir", t.TempDir(), "--metrics-sessions", "0"},
+		"--prefix is empty": {"token", "ads", "--scopes", "serve", "--tokens", filepath.Join(t.TempDir(), "tokens"), "--prefix", ""},
+	} {
+		out, err := command(t, args...).CombinedOutput()
+		assert.Error(t, err)
+		assert.Contains(t, string(out), cause)
+	}
+}
+
 const cost = 70
 
 // caller decides and reports in turn. After an error it goes on from the call that failed.

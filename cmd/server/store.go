@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -24,6 +25,14 @@ type storeCommands struct {
 type serve struct {
 	server.Config `embed:""`
 	Debug         bool `help:"Log routine work too."`
+}
+
+// Validate refuses a zero, which the server would read as its default.
+func (c *serve) Validate() error {
+	if min(c.MaxSessions, c.MaxCalls, c.MetricsSessions) < 1 {
+		return errors.New("--max-sessions, --max-calls and --metrics-sessions must each be at least 1")
+	}
+	return nil
 }
 
 func (c *serve) Run(ctx context.Context) error {

@@ -22,10 +22,10 @@ const (
 
 // Caller is who made a call, with their rights.
 type Caller struct {
-	Name   string  `yaml:"name"`
-	Scopes []Scope `yaml:"scopes,flow"`
+	Name   string
+	Scopes []Scope
 	// Prefix confines the caller to the sessions whose ids start with it.
-	Prefix string `yaml:"prefix,omitempty"`
+	Prefix string
 }
 
 // anyone calls a server that asks for no credentials.

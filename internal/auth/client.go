@@ -6,7 +6,7 @@ import (
 	"errors"
 	"net"
 	"net/url"
-	"os"
+	"strings"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
@@ -36,7 +36,7 @@ func (c Client) Dial(address string, options ...grpc.DialOption) (*grpc.ClientCo
 		return nil, err
 	}
 	if options = append(options, grpc.WithTransportCredentials(transport)); c.Token != "" {
-		options = append(options, grpc.WithPerRPCCredentials(bearer(c.Token)))
+		options = append(options, grpc.WithPerRPCCredentials(bearer(strings.TrimSpace(c.Token))))
 	}
 	return grpc.NewClient(address, options...)
 }
@@ -64,13 +64,8 @@ func (c Client) TLS() (*tls.Config, error) {
 		}
 		config.Certificates = []tls.Certificate{certificate}
 	}
-	if c.CA == "" {
-		return config, nil
-	}
-	text, err := os.ReadFile(c.CA)
-	if err == nil {
-		config.RootCAs, err = parsePool(c.CA, text)
-	}
+	var err error
+	config.RootCAs, err = readFile(c.CA).pool()
 	return config, err
 }
 

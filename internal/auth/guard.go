@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"context"
 	"crypto/sha256"
 	"crypto/tls"
 	"errors"
@@ -9,9 +8,6 @@ import (
 	"net"
 	"strings"
 	"sync/atomic"
-	"time"
-
-	"go.uber.org/zap"
 
 	"example.com/paceline/internal/fault"
 )
@@ -47,53 +43,13 @@ func NewGuard(config Config) (*Guard, error) {
 		return nil, errors.New("--tls-peer-ca and --tls-peer-name need --tls-cert and --tls-key")
 	}
 	g := &Guard{Config: config}
-	f, err := g.read()
-	if err == nil {
-		err = g.adopt(f)
+	if err := g.adopt(g.read()); err != nil {
+		return nil, err
 	}
-	return g, err
-}
-
-// adopt takes each part that is valid, so that a bad certificate does not keep a token from being revoked.
-func (g *Guard) adopt(f files) (err error) {
-	if g.loaded = f; g.TLSCert != "" {
-		var id *identity
-		if id, err = g.parseIdentity(f); err == nil {
-			g.identity.Store(id)
-		}
+	if g.Tokens != "" && len(*g.callers.Load()) == 0 {
+		return nil, fmt.Errorf("%s holds no token, so every call would be refused: add one with the token command", g.Tokens)
 	}
-	callers, tokensErr := parseTokens(f.tokens)
-	if tokensErr != nil {
-		return errors.Join(err, fmt.Errorf("%s: %w", g.Tokens, tokensErr))
-	}
-	g.callers.Store(&callers)
-	return err
-}
-
-const reloadInterval = time.Second
-
-// Watch reloads the files when they change, until the context ends. It compares their contents,
-// since Kubernetes swaps a secret's files by a link that no watch on them would see.
-func (g *Guard) Watch(ctx context.Context, logger *zap.Logger) {
-	for ticks, unreadable := time.Tick(reloadInterval), false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-		}
-		f, err := g.read()
-		if err != nil && unreadable || err == nil && f.equal(g.loaded) {
-			continue
-		}
-		if unreadable = err != nil; err == nil {
-			err = g.adopt(f)
-		}
-		if err != nil {
-			logger.Error("could not reload credentials, so the last good ones stay in force", zap.Error(err))
-		} else {
-			logger.Info("reloaded credentials")
-		}
-	}
+	return g, nil
 }
 
 // Authenticates says whether callers must prove who they are.

@@ -213,7 +213,8 @@ func TestChangesLeaveAnAuditLineAndNoSecret(t *testing.T) {
 // The address is refused before it is bound, and those that would be allowed are only resolved.
 func TestNothingIsServedBeyondLoopbackUnguarded(t *testing.T) {
 	own, tokens := authtest.NewAuthority(t), filepath.Join(t.TempDir(), "tokens")
-	require.NoError(t, os.WriteFile(tokens, nil, 0o600))
+	_, err := auth.Mint(tokens, auth.Caller{Name: "ads", Scopes: []auth.Scope{auth.Serve}})
+	require.NoError(t, err)
 	for allowed, configs := range map[bool][]auth.Config{
 		false: {{}, {Tokens: tokens}, {TLSCert: own.Cert, TLSKey: own.Key}},
 		true:  {{TrustMesh: true}, {TLSCert: own.Cert, TLSKey: own.Key, Tokens: tokens}, {TLSCert: own.Cert, TLSKey: own.Key, TLSClientCA: own.Cert}},

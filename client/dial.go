@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -28,9 +29,9 @@ var reconnect = grpc.ConnectParams{
 	MinConnectTimeout: 5 * time.Second,
 }
 
-// liveness has Linux drop a connection whose bytes go unacknowledged for Timeout, as when a machine
-// dies, where TCP alone takes a quarter of an hour. A server allows a ping only every five minutes.
-var liveness = keepalive.ClientParameters{Time: 6 * time.Minute, Timeout: 5 * time.Second}
+// liveness drops a node that hangs, by a ping after gRPC's least Time of silence, and on Linux one
+// whose machine leaves bytes unacknowledged for Timeout. TCP alone takes a quarter of an hour, or for ever.
+var liveness = keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 5 * time.Second}
 
 func dial(config Config) (*grpc.ClientConn, error) {
 	switch {
@@ -61,7 +62,8 @@ func dial(config Config) (*grpc.ClientConn, error) {
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReplyBytes)),
 	}
 	if config.Token != "" {
-		options = append(options, grpc.WithPerRPCCredentials(token{"authorization": "Bearer " + config.Token}))
+		// One read from a file ends in a line break, which no header may hold.
+		options = append(options, grpc.WithPerRPCCredentials(token{"authorization": "Bearer " + strings.TrimSpace(config.Token)}))
 	}
 	conn, err := grpc.NewClient("paceline:///"+config.Addresses[0], append(options, config.DialOptions...)...)
 	if err == nil {

@@ -83,7 +83,7 @@ func TestTLSAndTokens(t *testing.T) {
 	t.Cleanup(func() { require.NoError(t, running.Stop()) })
 	trusting, err := auth.Client{CA: authority.Cert}.TLS()
 	require.NoError(t, err)
-	for token, reason := range map[string]string{token: "SESSION_NOT_FOUND", "wrong": "UNAUTHENTICATED"} {
+	for token, reason := range map[string]string{token: "SESSION_NOT_FOUND", token + "\r\n": "SESSION_NOT_FOUND", "wrong": "UNAUTHENTICATED"} {
 		_, err := connect(t, client.Config{Addresses: []string{running.Address()}, TLS: trusting, Token: token}).Decide(within(t, patience), ask())
 		assert.Equal(t, reason, client.Reason(err))
 	}

@@ -55,6 +55,7 @@ func TestAnAPIServerTakesTheChartAndItsPods(t *testing.T) {
 		run(t, "", "helm", append([]string{"upgrade", "--set-string", "podAnnotations.turn=2"}, chart...)...)
 		get := func(path string) string { return kubectl("", "get", "statefulset", name, "-o", "jsonpath="+path) }
 		require.Equal(t, c.shape, get("{.spec.replicas} {.spec.volumeClaimTemplates[*].metadata.name} {..readinessProbe.httpGet.scheme}"))
+		require.Equal(t, "true", kubectl("", "get", "service", name+"-nodes", "-o", "jsonpath={.spec.publishNotReadyAddresses}"))
 		variables := strings.Fields(get("{range ..env[*]}{.name}={.value} {end}"))
 		require.Contains(t, variables, c.variable)
 		for _, variable := range variables {

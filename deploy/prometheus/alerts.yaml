@@ -2,9 +2,12 @@
 groups:
   - name: paceline-money
     rules:
-      # This counts every session, with or without series of its own.
+      # This counts every session, with or without series of its own. increase() misses what a new process
+      # counted before its first scrape, which is when the reports that waited for it arrive.
       - alert: PacelineOverrun
-        expr: sum by (job) (increase(paceline_overruns_total[15m])) > 0
+        expr: |
+          sum by (job) (increase(paceline_overruns_total[15m])) > 0
+          or sum by (job) (paceline_overruns_total and time() - process_start_time_seconds < 900) > 0
         labels: {severity: critical}
         annotations:
           summary: Reports have booked cost beyond a budget's limit.
@@ -40,11 +43,11 @@ groups:
   - name: paceline-service
     rules:
       - alert: PacelineDown
-        expr: up{job="paceline"} == 0 or absent(up{job="paceline"})
+        expr: up{job="paceline"} == 0 or absent(up{job="paceline"}) or paceline_serving == 0
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: A server cannot be scraped.
+          summary: A server cannot be scraped, or cannot take writes.
       - alert: PacelineSlowStore
         expr: histogram_quantile(0.99, sum by (job, instance, le) (rate(paceline_commit_duration_seconds_bucket[5m]))) > 0.1
         for: 10m

@@ -14,6 +14,19 @@ tests:
             exp_annotations: {summary: Reports have booked cost beyond a budget's limit.}
       - {alertname: PacelineOverrun, eval_time: 30m}
 
+  - name: overrun before a server's first scrape
+    interval: 1m
+    input_series:
+      - {series: 'paceline_overruns_total{job="paceline",instance="new"}', values: _x60 2+0x60}
+      - {series: 'process_start_time_seconds{job="paceline",instance="new"}', values: _x60 3590+0x60}
+    alert_rule_test:
+      - alertname: PacelineOverrun
+        eval_time: 62m
+        exp_alerts:
+          - exp_labels: {job: paceline, severity: critical}
+            exp_annotations: {summary: Reports have booked cost beyond a budget's limit.}
+      - {alertname: PacelineOverrun, eval_time: 80m}
+
   - name: overrun that is new, against old overrun that moves or comes back
     interval: 1m
     input_series:
@@ -83,12 +96,25 @@ tests:
         eval_time: 10m
         exp_alerts:
           - exp_labels: {job: paceline, instance: a, severity: critical}
-            exp_annotations: {summary: A server cannot be scraped.}
+            exp_annotations: {summary: "A server cannot be scraped, or cannot take writes."}
       - alertname: PacelineDown
         eval_time: 30m
         exp_alerts:
           - exp_labels: {job: paceline, severity: critical}
-            exp_annotations: {summary: A server cannot be scraped.}
+            exp_annotations: {summary: "A server cannot be scraped, or cannot take writes."}
+
+  - name: a server that is up but not ready
+    interval: 1m
+    input_series:
+      - {series: 'up{job="paceline",instance="full"}', values: 1+0x10}
+      - {series: 'paceline_serving{job="paceline",instance="full"}', values: 0+0x10}
+      - {series: 'paceline_serving{job="paceline",instance="sound"}', values: 1+0x10}
+    alert_rule_test:
+      - alertname: PacelineDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {job: paceline, instance: full, severity: critical}
+            exp_annotations: {summary: "A server cannot be scraped, or cannot take writes."}
 
   - name: a bad node beside a good one
     interval: 1m

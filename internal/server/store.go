@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"go.uber.org/zap"
 
@@ -18,14 +19,19 @@ import (
 // openStore opens the database that the config names, or else its folder.
 func openStore(ctx context.Context, config Config, logger *zap.Logger) (store.Store, error) {
 	if config.Postgres != "" {
-		return pgstore.Open(ctx, config.Postgres, logger)
+		return openPostgres(ctx, config.Postgres, logger)
 	}
 	return pebblestore.Open(config.DataDir, pebblestore.Options{Logger: logger})
 }
 
+// openPostgres allows for the line end that a URL from a file, such as a Kubernetes Secret, has.
+func openPostgres(ctx context.Context, url string, logger *zap.Logger) (*pgstore.Store, error) {
+	return pgstore.Open(ctx, strings.TrimSpace(url), logger)
+}
+
 // RestorePostgres fills a database that has no sessions from a backup, and counts them.
 func RestorePostgres(ctx context.Context, saved io.Reader, url string) (sessions int, err error) {
-	target, err := pgstore.Open(ctx, url, zap.NewNop())
+	target, err := openPostgres(ctx, url, zap.NewNop())
 	if err != nil {
 		return 0, err
 	}

@@ -7,7 +7,7 @@ spec:
   selector: {{- include "paceline.labels" . | nindent 4 }}
   ports: {{- include "paceline.ports" . | nindent 4 }}
 ---
-# Resolves to each server that is ready, for Prometheus and for callers that balance their own load.
+# Resolves to every server, for Prometheus. One that is not ready would otherwise vanish, and raise no alert.
 apiVersion: v1
 kind: Service
 metadata:
@@ -15,5 +15,6 @@ metadata:
   labels: {{- include "paceline.labels" . | nindent 4 }}
 spec:
   clusterIP: None
+  publishNotReadyAddresses: true
   selector: {{- include "paceline.labels" . | nindent 4 }}
   ports: {{- include "paceline.ports" . | nindent 4 }}

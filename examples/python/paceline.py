@@ -8,6 +8,7 @@ import ssl
 import time
 import urllib.parse
 import uuid
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -70,13 +71,23 @@ class Client:
             raise ValueError(f"{url!r} must start with https://, or with http:// for a server on loopback")
         self._headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
         self._timeout = timeout
+        self._sent = 0
+        self._unanswered: deque[dict[str, Any]] = deque(maxlen=10_000)
 
     def decide(self, session_id: str, candidates: Sequence[Candidate] | None = None, request_id: str = "") -> Decision:
         """Asks what to show. With candidates=None every arm is eligible; with an empty list, none is."""
         request: dict[str, Any] = {"session_id": session_id, "request_id": request_id or uuid.uuid4().hex}
         if candidates is not None:
             request["candidates"] = {"arms": [asdict(candidate) for candidate in candidates]}
-        reply = self.call("Decide", request)
+        sent_before = self._sent
+        try:
+            reply = self.call("Decide", request)
+        except NoAnswer:
+            # With an id of its own, the caller may ask again and show that decision.
+            if self._sent > sent_before and not request_id:
+                self._unanswered.append(request)
+            raise
+        self._release_one()
         # An int64 arrives as a string.
         picks = [Pick(pick["arm_id"], pick["propensity"], int(pick["bid"])) for pick in reply["picks"]]
         return Decision(session_id, reply["decision_id"], picks, reply["allocation"], reply["empty_reason"])
@@ -104,9 +115,24 @@ class Client:
             time.sleep(random.uniform(wait / 2, wait))
             wait = min(2 * wait, 0.5)
 
+    def _release_one(self) -> None:
+        """Frees the hold of a decision that was given up on, which would otherwise count as spent."""
+        if not self._unanswered:
+            return
+        request = self._unanswered[0]
+        try:
+            if decision_id := self.call("Decide", request)["decision_id"]:
+                self.call("Feedback", {"session_id": request["session_id"], "decision_id": decision_id, "unused": True})
+        except NoAnswer:
+            return
+        except Refused:
+            pass  # As when the session is gone. Asking again would not help.
+        self._unanswered.popleft()
+
     def _try(self, method: str, body: bytes) -> dict[str, Any]:
         try:
             self._connection.request("POST", f"/v1/{method}", body, self._headers)
+            self._sent += 1
             response = self._connection.getresponse()
             text = response.read().decode(errors="replace")
         except (OSError, http.client.HTTPException) as error:

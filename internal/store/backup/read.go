@@ -19,27 +19,22 @@ const (
 	chunkRows  = 8192
 )
 
-// chunk is a run of one session's rows.
-type chunk struct {
-	session     string
-	rows        []store.Row
+// Chunk is a run of one session's rows.
+type Chunk struct {
+	Session     string
+	Rows        []store.Row
 	bytes       int
 	first, last bool
 }
 
 // Verify reads a backup to its end, and counts its sessions.
 func Verify(r io.Reader) (sessions int, err error) {
-	return read(r, func(chunk) error { return nil })
+	return Read(r, func(Chunk) error { return nil })
 }
 
-// Read hands each session's rows to visit, in one run or several, and counts the sessions. The rows
-// can be trusted only if it returns nil.
-func Read(r io.Reader, visit func(session string, rows []store.Row) error) (sessions int, err error) {
-	return read(r, func(c chunk) error { return visit(c.session, c.rows) })
-}
-
-// read hands a backup to visit as it goes, so the chunks can be trusted only if it returns nil.
-func read(r io.Reader, visit func(chunk) error) (sessions int, err error) {
+// Read hands a backup to visit as it goes, and counts its sessions. The chunks can be trusted only if
+// it returns nil.
+func Read(r io.Reader, visit func(Chunk) error) (sessions int, err error) {
 	body, err := openBody(r)
 	if err != nil {
 		return 0, err
@@ -96,8 +91,8 @@ type decoder struct {
 	ended    bool
 }
 
-func (d *decoder) readChunk() (chunk, error) {
-	c := chunk{session: d.session, first: d.lastKey == ""}
+func (d *decoder) readChunk() (Chunk, error) {
+	c := Chunk{Session: d.session, first: d.lastKey == ""}
 	for {
 		tag, err := d.body.Peek(1)
 		switch {
@@ -106,14 +101,14 @@ func (d *decoder) readChunk() (chunk, error) {
 		case tag[0] != rowTag:
 			c.last = true
 			return c, d.readBoundary()
-		case c.bytes >= chunkBytes || len(c.rows) >= chunkRows:
+		case c.bytes >= chunkBytes || len(c.Rows) >= chunkRows:
 			return c, nil
 		}
 		row, err := d.readRow()
 		if err != nil {
 			return c, err
 		}
-		c.rows = append(c.rows, row)
+		c.Rows = append(c.Rows, row)
 		c.bytes += len(row.Key) + len(row.Value)
 	}
 }

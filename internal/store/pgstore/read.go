@@ -11,7 +11,7 @@ import (
 
 // Get implements store.Store.
 func (s *Store) Get(ctx context.Context, session, key string) ([]byte, error) {
-	value, err := one[[]byte](ctx, s, s.reads, `SELECT value FROM paceline_live WHERE session = $1 AND key = $2`, []byte(session), []byte(key))
+	value, err := one[[]byte](ctx, s.pools.Load().reads, `SELECT value FROM paceline_live WHERE session = $1 AND key = $2`, []byte(session), []byte(key))
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
 	}
@@ -21,7 +21,7 @@ func (s *Store) Get(ctx context.Context, session, key string) ([]byte, error) {
 // Scan implements store.Store.
 func (s *Store) Scan(ctx context.Context, session string, keys store.Range, limit int) (rows []store.Row, err error) {
 	var key, value []byte
-	err = s.each(ctx, []any{&key, &value}, func() error {
+	err = s.pools.Load().reads.each(ctx, []any{&key, &value}, func() error {
 		rows = append(rows, store.Row{Key: string(key), Value: value})
 		return nil
 	}, `SELECT key, value FROM paceline_live WHERE session = $1 AND key >= $2 AND key < $3 ORDER BY key LIMIT $4`,
@@ -32,32 +32,17 @@ func (s *Store) Scan(ctx context.Context, session string, keys store.Range, limi
 // Sessions implements store.Store.
 func (s *Store) Sessions(ctx context.Context, after string, limit int) (ids []string, err error) {
 	var id []byte
-	err = s.each(ctx, []any{&id}, func() error {
+	err = s.pools.Load().reads.each(ctx, []any{&id}, func() error {
 		ids = append(ids, string(id))
 		return nil
 	}, `SELECT id FROM paceline_sessions WHERE id > $1 ORDER BY id LIMIT $2`, []byte(after), limit)
 	return ids, err
 }
 
-// Export implements store.Store. One statement sees one instant.
+// Export implements store.Store. One statement sees one instant. Exports take turns.
 func (s *Store) Export(ctx context.Context, visit func(session string, row store.Row) error) error {
 	var session, key, value []byte
-	return s.each(ctx, []any{&session, &key, &value}, func() error {
+	return s.pools.Load().exports.each(ctx, []any{&session, &key, &value}, func() error {
 		return visit(string(session), store.Row{Key: string(key), Value: value})
 	}, `SELECT session, key, value FROM paceline_live ORDER BY session, key`)
-}
-
-// each reads a query's rows into fields, one at a time, and visits each.
-func (s *Store) each(ctx context.Context, fields []any, visit func() error, sql string, args ...any) error {
-	ctx, done := s.whileReachable(ctx)
-	defer done()
-	rows, _ := s.reads.Query(ctx, sql, args...) // The rows carry the error.
-	_, err := pgx.ForEachRow(rows, fields, func() error {
-		err := visit()
-		if err != nil {
-			done() // Or else all the other rows would be read, and thrown away.
-		}
-		return err
-	})
-	return err
 }

@@ -7,24 +7,23 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"example.com/paceline/internal/store"
 	"example.com/paceline/internal/store/backup"
 )
 
 // Restore fills a store that has no sessions from a backup, and counts them. It is one transaction,
 // so a restore that fails or is killed leaves nothing.
 func (s *Store) Restore(ctx context.Context, r io.Reader) (sessions int, err error) {
-	err = pgx.BeginFunc(ctx, s.writes, func(tx pgx.Tx) error {
+	err = s.pools.Load().writes.transact(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		if err := claimEmpty(ctx, tx); err != nil {
 			return err
 		}
-		sessions, err = backup.Read(r, func(session string, rows []store.Row) error {
+		sessions, err = backup.Read(r, func(chunk backup.Chunk) error {
 			var c columns
-			c.addRows([]byte(session), rows)
+			c.addRows([]byte(chunk.Session), chunk.Rows)
 			_, err := tx.Exec(ctx, `
 				WITH added AS (INSERT INTO paceline_sessions VALUES ($1, nextval('paceline_counter')) ON CONFLICT DO NOTHING)
 				INSERT INTO paceline_rows SELECT 0, * FROM unnest($2::bytea[], $3::bytea[], $4::bytea[])`,
-				[]byte(session), c.sessions, c.first, c.second)
+				[]byte(chunk.Session), c.sessions, c.first, c.second)
 			return err
 		})
 		return err

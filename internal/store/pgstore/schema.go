@@ -31,13 +31,10 @@ func (s *Store) migrate(ctx context.Context, tx pgx.Tx) error {
 		return err
 	}
 	var format int
-	var syncs bool
-	err = tx.QueryRow(ctx, `SELECT id::text, format, current_setting('fsync')::bool FROM paceline_store`).Scan(&s.id, &format, &syncs)
+	err = tx.QueryRow(ctx, `SELECT id::text, format FROM paceline_store`).Scan(&s.id, &format)
 	switch {
 	case err != nil:
 		return err
-	case !syncs:
-		return errors.New("it runs with fsync off, so it could lose what was answered")
 	case format > len(migrations):
 		return fmt.Errorf("%w (%d, and this release reads up to %d)", ErrNewer, format, len(migrations))
 	}
@@ -47,17 +44,4 @@ func (s *Store) migrate(ctx context.Context, tx pgx.Tx) error {
 		}
 	}
 	return nil
-}
-
-// configure prepares a connection. Every statement here is a walk of an index, and the planner is
-// held to that: a plan that it made while a table was small would otherwise stay as the table grew.
-func configure(ctx context.Context, conn *pgx.Conn) error {
-	_, err := conn.Exec(ctx, `
-		SELECT set_config('synchronous_commit', CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, false);
-		SET default_transaction_isolation = 'read committed';
-		SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 5;
-		SET plan_cache_mode = force_generic_plan; SET jit = off; SET work_mem = '64MB';
-		SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
-		SET enable_material = off; SET enable_memoize = off`)
-	return err
 }

@@ -3,12 +3,11 @@
 package pgstore
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -17,111 +16,78 @@ import (
 	"example.com/paceline/internal/store"
 )
 
-const (
-	connectTimeout = 5 * time.Second
-	checkTimeout   = 2 * time.Second
-	readers        = 8
-	writers        = 4
-)
-
 // Store is a store.Store in a database.
 type Store struct {
-	id string
-	// The pools are apart so that commits never queue behind reads, nor Check behind either.
-	reads, writes, checks *pgxpool.Pool
+	id     string
+	config *pgxpool.Config
+	pools  atomic.Pointer[pools]
 
-	mu sync.Mutex
-	// reachable ends, and is replaced, when a Check fails.
-	reachable context.Context
-	giveUp    context.CancelFunc
-
-	stopPruning context.CancelFunc
-	pruning     sync.WaitGroup
+	mu sync.Mutex // held to replace or close the pools
+	// life ends at Close.
+	life    context.Context
+	end     context.CancelFunc
+	pruning sync.WaitGroup
 }
 
 var _ store.Store = (*Store)(nil)
 
 // Open connects to a database, and makes or updates the tables in the first schema of its search path.
 func Open(ctx context.Context, url string, logger *zap.Logger) (*Store, error) {
-	config, err := pgxpool.ParseConfig(url)
+	config, err := parseURL(url)
 	if err != nil {
-		// The cause quotes the URL, and cannot be relied on to find the password in a malformed one.
-		return nil, errors.New("the PostgreSQL URL is not valid, or names a file that cannot be read: it looks like postgres://USER:PASSWORD@HOST:5432/DATABASE?sslmode=verify-full")
+		return nil, err
 	}
-	config.AfterConnect = configure
-	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, connectTimeout)
-	s := &Store{reads: newPool(config, readers), writes: newPool(config, writers), checks: newPool(config, 1)}
-	s.reachable, s.giveUp = context.WithCancel(context.Background())
-	pruning, stop := context.WithCancel(context.Background())
-	s.stopPruning = stop
-	if err := pgx.BeginFunc(ctx, s.writes, func(tx pgx.Tx) error { return s.migrate(ctx, tx) }); err != nil {
+	first, err := newPools(config)
+	if err != nil {
+		return nil, fmt.Errorf("the PostgreSQL URL is not valid: %w", err)
+	}
+	s := &Store{config: config}
+	s.pools.Store(first)
+	s.life, s.end = context.WithCancel(context.Background())
+	if err := first.writes.transact(ctx, s.migrate); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the store in PostgreSQL: %w", err), s.Close())
 	}
-	s.pruning.Go(func() { s.prune(pruning, logger) })
+	s.pruning.Go(func() { s.prune(s.life, logger) })
 	return s, nil
-}
-
-func newPool(config *pgxpool.Config, size int32) *pgxpool.Pool {
-	config = config.Copy()
-	config.MaxConns = size
-	pool, _ := pgxpool.NewWithConfig(context.Background(), config) // It fails only for a size below one.
-	return pool
 }
 
 // ID is drawn when the tables are made, and tells this store from all others.
 func (s *Store) ID() string { return s.id }
 
-// Check implements store.Store. A failure also ends the calls in progress, which on a dead
-// connection would otherwise hold their sessions up long after the database was back.
+// Check implements store.Store. Its timeout leaves out the time to connect, which may have to go past
+// a host that is dead.
 func (s *Store) Check(ctx context.Context) error {
-	patience, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
-	var readOnly bool
-	err := s.checks.QueryRow(patience, `SELECT current_setting('transaction_read_only')::bool`).Scan(&readOnly)
-	if readOnly {
-		err = errors.New("PostgreSQL is read-only")
-	}
+	err := s.pools.Load().checks.use(ctx, func(ctx context.Context, conn *pgx.Conn) error {
+		ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+		defer cancel()
+		return checkDurable(ctx, conn.PgConn())
+	})
 	if err != nil && ctx.Err() == nil {
-		s.disconnect()
+		s.reconnect()
 	}
 	return err
 }
 
-func (s *Store) disconnect() {
-	s.mu.Lock()
-	s.giveUp()
-	s.reachable, s.giveUp = context.WithCancel(context.Background())
-	s.mu.Unlock()
-	for _, pool := range s.pools() {
-		pool.Reset()
-	}
-}
-
-func (s *Store) pools() []*pgxpool.Pool { return []*pgxpool.Pool{s.reads, s.writes, s.checks} }
-
-// whileReachable returns a context that a failed Check ends.
-func (s *Store) whileReachable(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
+// reconnect ends the calls in progress, which on a dead connection would hold their sessions up long
+// after the database was back. It takes new pools, since such a connection keeps its place in a pool
+// for the 15 seconds that pgx spends on closing it.
+func (s *Store) reconnect() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	stop := context.AfterFunc(s.reachable, cancel)
-	return ctx, func() { stop(); cancel() }
-}
-
-// one runs a statement that gives one value, and returns once its transaction has committed.
-func one[T any](ctx context.Context, s *Store, pool *pgxpool.Pool, sql string, args ...any) (value T, err error) {
-	ctx, done := s.whileReachable(ctx)
-	defer done()
-	err = pool.QueryRow(ctx, sql, args...).Scan(&value)
-	return value, err
+	if s.life.Err() == nil {
+		next, _ := newPools(s.config) // Open has tried the config.
+		old := s.pools.Swap(next)
+		old.abandon()
+		go old.close()
+	}
 }
 
 // Close waits for the calls in progress. Later calls fail.
 func (s *Store) Close() error {
-	s.stopPruning()
+	s.mu.Lock()
+	s.end()
+	s.mu.Unlock()
 	s.pruning.Wait()
-	for _, pool := range s.pools() {
-		pool.Close()
-	}
+	s.pools.Load().close()
 	return nil
 }

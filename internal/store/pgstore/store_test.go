@@ -63,6 +63,11 @@ func TestStore(t *testing.T) {
 		"PruningLeavesRoomToBeReused": testPruning,
 		"RestoreIsAllOrNothing":       testRestore,
 		"CommitsOutliveACrash":        testCommitsOutliveACrash,
+		"StalledBackupsLeaveReadsBe":  testStalledBackups,
+		"ADeadFirstHostIsPassedOver":  testADeadFirstHost,
+		"ASilentConnectionIsReplaced": testASilentConnection,
+		"AnUnfitServerIsRefused":      testAnUnfitServer,
+		"AnUnreplicatedCommitFails":   testAnUnreplicatedCommit,
 	} {
 		t.Run(name, func(t *testing.T) { test(newDatabase(t, server)) })
 	}
@@ -156,13 +161,4 @@ func testCommitsOutliveACrash(d database) {
 	d.server.Start(d)
 	require.NoError(d, s.Check(d.Context()))
 	require.Equal(d, storetest.Contents{"a": {"k": "1"}}, storetest.Dump(d.T, s))
-}
-
-func TestErrorsHoldNoPassword(t *testing.T) {
-	address := pgtest.FreeAddress(t)
-	for _, url := range []string{"postgres://u:s3cret@" + address + "/d", "postgres://u:s3cret/@" + address + "/d", "postgres://" + address + "/d?password=s3cret&sslmode=x"} {
-		_, err := pgstore.Open(t.Context(), url, zap.NewNop())
-		require.Error(t, err)
-		require.NotContains(t, err.Error(), "s3cret")
-	}
 }

@@ -1,6 +1,6 @@
 //go:build cluster
 
-// Package pgtest runs a real PostgreSQL for tests. It needs initdb and postgres on PATH.
+// Package pgtest runs a real PostgreSQL for tests. It needs PostgreSQL's programs on PATH.
 package pgtest
 
 import (
@@ -37,6 +37,16 @@ func FreeAddress(t testing.TB) string {
 
 // New runs a server until the test ends.
 func New(t testing.TB) *Server {
+	return run(t, "initdb", "--no-locale", "-U", "postgres", "-A", "trust")
+}
+
+// Standby runs a server that follows this one, until the test ends.
+func (s *Server) Standby(t testing.TB) *Server {
+	return run(t, "pg_basebackup", "-d", "postgres://postgres@"+s.Address, "--write-recovery-conf", "--checkpoint", "fast")
+}
+
+// run starts a server on the data folder that a program makes.
+func run(t testing.TB, program string, args ...string) *Server {
 	folder, err := os.MkdirTemp("", "postgres") //nolint:usetesting // Only its owner can enter a test's own folder.
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(folder)) })
@@ -44,7 +54,7 @@ func New(t testing.TB) *Server {
 		require.NoError(t, os.Chown(folder, nobody, nobody))
 	}
 	s := &Server{Address: FreeAddress(t), folder: folder}
-	output, err := s.command("initdb", "--no-sync", "--no-locale", "-U", "postgres", "-A", "trust", "-D", "data").CombinedOutput()
+	output, err := s.command(program, append(args, "--no-sync", "-D", "data")...).CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	t.Cleanup(s.Crash)
 	s.Start(t)

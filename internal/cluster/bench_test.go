@@ -70,9 +70,9 @@ func BenchmarkRates(b *testing.B) {
 	schema := s.postgres.Schema(b)
 	owner := startNode(b, s.etcdAddress, "--postgres", pgtest.URL(s.postgres.Address, schema))
 	// A node that is cut off from PostgreSQL owns nothing, and so forwards every call.
-	toPostgres := newLink(b, s.postgres.Address)
-	entry := startNode(b, s.etcdAddress, "--postgres", pgtest.URL(toPostgres.address, schema))
-	defer toPostgres.cut()()
+	toPostgres := pgtest.NewLink(b, s.postgres.Address)
+	entry := startNode(b, s.etcdAddress, "--postgres", pgtest.URL(toPostgres.Address, schema))
+	defer toPostgres.Cut()()
 	eventually(b, "the entry has left", func() bool { return !entry.isReady() })
 	for b.Loop() {
 		pebble := startNode(b, "", "--data-dir", b.TempDir())

@@ -9,8 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -23,35 +21,6 @@ import (
 
 	"example.com/paceline/internal/auth"
 )
-
-// Config is the server's flags for a cluster.
-type Config struct {
-	Etcd      []string `placeholder:"ADDRS" help:"Addresses of etcd, to run as one of many nodes. For TLS, start each with https://."`
-	Advertise string   `placeholder:"ADDR" help:"The host:port at which other nodes reach this one's gRPC."`
-	EtcdCA    string   `name:"etcd-ca" placeholder:"FILE" help:"Authorities of etcd's certificate. Default: the system's."`
-	EtcdCert  string   `placeholder:"FILE" help:"Client certificate for etcd."`
-	EtcdKey   string   `placeholder:"FILE" help:"Its private key."`
-}
-
-// Enabled says whether the flags ask for a cluster.
-func (c *Config) Enabled() bool { return len(c.Etcd) > 0 }
-
-// Check refuses flags that do not go together.
-func (c *Config) Check() error {
-	host, port, err := net.SplitHostPort(c.Advertise)
-	plain := func(address string) bool { return !strings.HasPrefix(address, "https://") }
-	switch {
-	case c.Enabled() != (c.Advertise != ""):
-		return errors.New("--etcd and --advertise go together")
-	case (c.EtcdCert == "") != (c.EtcdKey == ""):
-		return errors.New("--etcd-cert and --etcd-key go together")
-	case c.EtcdCA+c.EtcdCert != "" && (!c.Enabled() || slices.ContainsFunc(c.Etcd, plain)):
-		return errors.New("--etcd-ca and --etcd-cert need --etcd, with https:// before each address")
-	case c.Enabled() && (err != nil || host == "" || port == "" || port == "0" || net.ParseIP(host).IsUnspecified()):
-		return fmt.Errorf("--advertise must be a host:port at which other nodes can reach this one, and %q is not", c.Advertise)
-	}
-	return nil
-}
 
 // reconnect finds a restarted node or etcd well within a lease, where gRPC's default may take minutes.
 var reconnect = grpc.WithConnectParams(grpc.ConnectParams{
@@ -78,9 +47,10 @@ type Node struct {
 	changed chan struct{}
 	unfit   atomic.Bool
 
-	// lease and renewed belong to whoever keeps the membership.
+	// These belong to whoever keeps the membership. listed is the members as etcd last gave them.
 	lease   etcd.LeaseID
 	renewed time.Time
+	listed  []string
 
 	sessions Sessions
 	stop     context.CancelFunc
@@ -93,7 +63,7 @@ func New(config Config, storeID string, guard *auth.Guard, logger *zap.Logger) (
 	if err != nil {
 		return nil, err
 	}
-	if !strings.HasPrefix(config.Etcd[0], "https://") {
+	if !config.secure() {
 		secure = nil
 	}
 	client, err := etcd.New(etcd.Config{
@@ -140,7 +110,7 @@ func (n *Node) SetFit(fit bool) { n.unfit.Store(!fit) }
 // Check returns an error while the node is no member.
 func (n *Node) Check() error {
 	if n.view.Load().find(n.address) == nil {
-		return errors.New("the node holds no lease in etcd")
+		return errors.New("the node is no member of its cluster")
 	}
 	return nil
 }
@@ -167,4 +137,26 @@ func (n *Node) Leave() {
 func (n *Node) Close() {
 	n.publish(nil, false)
 	_ = n.etcd.Close() // It reports only that it was closed.
+}
+
+// A session may be created on its former owner just after the next one has looked for it. So a node
+// looks again soon after a change, and then ever more rarely.
+const leastAdoptWait, mostAdoptWait = 250 * time.Millisecond, 5 * time.Minute
+
+// rebalance keeps the sessions in memory in step with the view. Calls do not wait for it.
+func (n *Node) rebalance(ctx context.Context) {
+	for wait := mostAdoptWait; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-n.changed:
+			wait = leastAdoptWait
+		case <-time.After(wait):
+			wait = min(4*wait, mostAdoptWait)
+		}
+		n.sessions.Release(ctx)
+		if n.Check() == nil && n.sessions.Adopt(ctx) != nil {
+			wait = leastAdoptWait // The store's health is logged elsewhere.
+		}
+	}
 }

@@ -3,7 +3,9 @@
 package cluster_test
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +15,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	etcd "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
 	"example.com/paceline/client"
@@ -38,15 +42,48 @@ func kill(n *node) func() {
 	return n.start
 }
 
-func freeze(n *node) func() {
-	n.signal(syscall.SIGSTOP)
-	return func() { n.signal(syscall.SIGCONT) }
+// cutFromEtcd needs the node to step down before it heals, though the node can still reach the store.
+func cutFromEtcd(n *node) (heal func()) {
+	mend := n.toEtcd.Cut()
+	return func() {
+		eventually(n, "the node has stepped down", func() bool { return !n.isReady() && len(n.shown()) == 0 })
+		mend()
+	}
+}
+
+// freeze wakes a node that cannot hear from etcd at first, and so takes calls on what it last knew.
+func freeze(r *rig) {
+	victim, others := r.busiest()
+	heal := cutFromEtcd(victim)
+	victim.signal(syscall.SIGSTOP)
+	r.awaitOwners(others)
+	time.Sleep(time.Second)
+	victim.signal(syscall.SIGCONT)
+	heal()
+}
+
+// dropUnseen cuts a node off from etcd, and drops it there while it still trusts its lease.
+func dropUnseen(r *rig) {
+	members, err := etcd.New(etcd.Config{Endpoints: []string{r.etcdAddress}, Logger: zap.NewNop()})
+	require.NoError(r, err)
+	defer members.Close() //nolint:errcheck // It reports only that it was closed.
+	victim, _ := r.busiest()
+	key := "/paceline/" + pgtest.Query[string](r, r.url, `SELECT id::text FROM paceline_store`) + "/" + victim.address
+	heal := cutFromEtcd(victim)
+	reply, err := members.Delete(r.Context(), key)
+	require.NoError(r, err)
+	require.EqualValues(r, 1, reply.Deleted)
+	heal()
 }
 
 func loseReplies(r *rig) {
 	victim, _ := r.busiest()
-	victim.toPostgres.toLose.Store(20)
-	eventually(r, "the replies are lost", func() bool { return victim.toPostgres.toLose.Load() <= 0 })
+	var lost atomic.Int64
+	victim.toPostgres.LoseReplies(func(request []byte) bool {
+		// Its length tells a commit from the other statements that name a session.
+		return len(request) > 400 && bytes.Contains(request, []byte(sessionPrefix)) && lost.Add(1) <= 20
+	})
+	eventually(r, "the replies are lost", func() bool { return lost.Load() >= 20 })
 }
 
 func restartInTurn(r *rig) {
@@ -57,12 +94,27 @@ func restartInTurn(r *rig) {
 	}
 }
 
-// restartService keeps a service down until every node has left the cluster.
-func restartService(r *rig, stop, start func()) {
-	stop()
+// restartPostgres keeps it down until every node has left the cluster.
+func restartPostgres(r *rig) {
+	r.postgres.Crash()
 	eventually(r, "no node is healthy", func() bool { return !slices.ContainsFunc(r.nodes, (*node).isReady) })
-	start()
+	r.postgres.Start(r)
 	r.awaitOwners(r.nodes)
+}
+
+// restartEtcd keeps it down for two leases, and then needs every node to answer for every session.
+func restartEtcd(r *rig) {
+	r.etcd.end(syscall.SIGKILL)
+	time.Sleep(6 * time.Second)
+	r.awaitOwners(r.nodes)
+	for _, n := range r.nodes {
+		for _, id := range r.sessions {
+			servertest.Budget(r, n, id)
+		}
+	}
+	r.etcd.start()
+	r.nodes[0].end(syscall.SIGTERM)
+	r.awaitOwners(r.nodes[1:]) // Sessions move again.
 }
 
 func TestPromisesHoldThroughFaults(t *testing.T) {
@@ -70,9 +122,7 @@ func TestPromisesHoldThroughFaults(t *testing.T) {
 	s := startServices(t)
 	for name, strike := range map[string]func(*rig){
 		"Killed":            outage(kill),
-		"Frozen":            outage(freeze),
-		"CutFromEtcd":       outage(func(n *node) func() { return n.toEtcd.cut() }),
-		"CutFromPostgres":   outage(func(n *node) func() { return n.toPostgres.cut() }),
+		"CutFromPostgres":   outage(func(n *node) func() { return n.toPostgres.Cut() }),
 		"CommitRepliesLost": loseReplies,
 		"RollingRestart":    restartInTurn,
 	} {
@@ -86,21 +136,45 @@ func TestPromisesHoldThroughFaults(t *testing.T) {
 func TestPromisesHoldThroughRestartsOfEtcdAndPostgres(t *testing.T) {
 	t.Parallel()
 	require.NoError(t, newRig(t, startServices(t), true).underLoad(func(r *rig) {
-		restartService(r, r.postgres.Crash, func() { r.postgres.Start(t) })
-		restartService(r, func() { r.etcd.end(syscall.SIGKILL) }, r.etcd.start)
+		restartPostgres(r)
+		restartEtcd(r)
 	}))
 }
 
-// Two servers on one database without etcd each believe that they own every session.
-func TestTheEpochCheckAloneKeepsThePromises(t *testing.T) {
+// Each of these faults leaves a session with two nodes that believe that they own it.
+func TestOnlyTheEpochCheckStopsASecondOwner(t *testing.T) {
 	t.Parallel()
-	s, fight := startServices(t), func(*rig) { time.Sleep(time.Second) }
-	require.NoError(t, newRig(t, s, false).underLoad(fight))
+	s := startServices(t)
+	for name, c := range map[string]struct {
+		withEtcd bool
+		strike   func(*rig)
+	}{
+		"Frozen":      {true, freeze},
+		"CutFromEtcd": {true, dropUnseen},
+		"WithoutEtcd": {false, func(*rig) { time.Sleep(time.Second) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, s, c.withEtcd)
+			require.NoError(t, r.underLoad(c.strike))
+			if c.withEtcd {
+				r.awaitOwners(r.nodes)
+			}
+		})
+		t.Run(name+"WithTheCheckOff", func(t *testing.T) {
+			t.Parallel()
+			// Now and then, a node that wakes steps down before any call has reached it.
+			for try := 1; !errors.Is(newRig(t, s, c.withEtcd).withoutEpochCheck().underLoad(c.strike), errNotLinearizable); try++ {
+				require.Less(t, try, 3, "the fault did no harm")
+			}
+		})
+	}
+}
 
-	r := newRig(t, s, false)
-	checked := pgtest.Query[string](t, r.url, `SELECT pg_get_functiondef('paceline_commit'::regproc)`)
-	pgtest.Query[string](t, r.url, strings.Replace(checked, "IF fenced IS NOT NULL", "IF false", 1))
-	require.ErrorIs(t, r.underLoad(fight), errNotLinearizable, "with the check off")
+func (r *rig) withoutEpochCheck() *rig {
+	checked := pgtest.Query[string](r, r.url, `SELECT pg_get_functiondef('paceline_commit'::regproc)`)
+	pgtest.Query[string](r, r.url, strings.Replace(checked, "IF fenced IS NOT NULL", "IF false", 1))
+	return r
 }
 
 // throughClient strikes while the Go client decides and reports, and returns its first error and the

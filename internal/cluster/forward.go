@@ -2,11 +2,13 @@ package cluster
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	health "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
@@ -28,8 +30,13 @@ func (n *Node) Forward(ctx context.Context, req any, info *grpc.UnaryServerInfo,
 	if rpc.ForwardedFor(ctx) != "" {
 		return handler(ctx, req)
 	}
-	if batch, ok := req.(*pb.BatchRequest); ok {
-		return n.split(ctx, batch, handler)
+	switch req := req.(type) {
+	case *pb.BatchRequest:
+		return n.split(ctx, req, handler)
+	case *health.HealthCheckRequest:
+		if address, ok := strings.CutPrefix(req.GetService(), n.prefix); ok {
+			return n.vouch(address), nil
+		}
 	}
 	id, ok := rpc.SessionOf(req)
 	if !ok {

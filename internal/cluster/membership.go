@@ -18,9 +18,6 @@ const (
 	renewInterval = 500 * time.Millisecond
 	// etcdTimeout leaves time within a lease to try another of etcd's addresses.
 	etcdTimeout = time.Second
-	// A session may be created on its former owner just after the next one has looked for it. So a node
-	// looks again soon after a change, and then ever more rarely.
-	leastAdoptWait, mostAdoptWait = 250 * time.Millisecond, 5 * time.Minute
 )
 
 // watch notes each coming and going of a member, until the context ends.
@@ -60,21 +57,22 @@ func (n *Node) keepMembership(ctx context.Context, news <-chan struct{}) {
 	}
 }
 
-// refresh holds a lease while the node is fit, and reads the members. Without word from etcd it keeps
-// the last view, less itself once the others will have taken its sessions.
+// refresh holds a lease while the node is fit, and reads the members. Without word from etcd it goes on
+// with the last ones, less itself if the others may have taken its sessions.
 func (n *Node) refresh(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, etcdTimeout)
-	defer cancel()
 	addresses, err := n.register(ctx)
-	if err != nil {
-		addresses = n.view.Load().addresses()
+	if err == nil {
+		n.listed = addresses
 	}
-	n.publish(addresses, n.lease != etcd.NoLease && time.Since(n.renewed) < leaseTime)
+	leased := n.lease != etcd.NoLease && time.Since(n.renewed) < leaseTime
+	n.publish(n.listed, leased || err != nil && n.vouchedFor(ctx))
 	return err
 }
 
 // register returns the members, with the node among them if it is fit.
 func (n *Node) register(ctx context.Context) ([]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, etcdTimeout)
+	defer cancel()
 	if n.unfit.Load() {
 		n.revoke(ctx)
 		return n.members(ctx)
@@ -127,22 +125,4 @@ func (n *Node) members(ctx context.Context) (addresses []string, err error) {
 		addresses = append(addresses, strings.TrimPrefix(string(pair.Key), n.prefix))
 	}
 	return addresses, nil
-}
-
-// rebalance keeps the sessions in memory in step with the view. Calls do not wait for it.
-func (n *Node) rebalance(ctx context.Context) {
-	for wait := mostAdoptWait; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-n.changed:
-			wait = leastAdoptWait
-		case <-time.After(wait):
-			wait = min(4*wait, mostAdoptWait)
-		}
-		n.sessions.Release(ctx)
-		if n.Check() == nil && n.sessions.Adopt(ctx) != nil {
-			wait = leastAdoptWait // The store's health is logged elsewhere.
-		}
-	}
 }

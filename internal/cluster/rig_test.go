@@ -128,7 +128,7 @@ type node struct {
 	*process
 	pb.DecisionServiceClient
 	address, http      string
-	toPostgres, toEtcd *link
+	toPostgres, toEtcd *pgtest.Link
 }
 
 // startNode runs a server, in a cluster if it is given etcd's address.
@@ -175,11 +175,11 @@ func newRig(t testing.TB, s services, withEtcd bool) *rig {
 	schema := s.postgres.Schema(t)
 	r := &rig{TB: t, services: s, url: pgtest.URL(s.postgres.Address, schema)}
 	for len(r.nodes) < 2 || withEtcd && len(r.nodes) < 3 {
-		toPostgres, toEtcd, etcd := newLink(t, s.postgres.Address), newLink(t, s.etcdAddress), ""
+		toPostgres, toEtcd, etcd := pgtest.NewLink(t, s.postgres.Address), pgtest.NewLink(t, s.etcdAddress), ""
 		if withEtcd {
-			etcd = toEtcd.address
+			etcd = toEtcd.Address
 		}
-		n := startNode(t, etcd, "--postgres", pgtest.URL(toPostgres.address, schema))
+		n := startNode(t, etcd, "--postgres", pgtest.URL(toPostgres.Address, schema))
 		n.toPostgres, n.toEtcd, r.nodes = toPostgres, toEtcd, append(r.nodes, n)
 	}
 	return r

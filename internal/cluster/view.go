@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc"
 )
 
-// member is a node that holds a lease.
+// member is a node that etcd has listed.
 type member struct {
 	address string
 	seed    uint64
@@ -59,11 +59,11 @@ func (v view) addresses() (all []string) {
 // linger lets a member that has left answer the calls that it has. One that is frozen never will.
 const linger = 250 * time.Millisecond
 
-// publish makes these addresses the node's view. Its own counts only while it trusts its lease.
-func (n *Node) publish(addresses []string, leased bool) {
+// publish makes these addresses the node's view. Its own counts only if it is included.
+func (n *Node) publish(addresses []string, included bool) {
 	old, next := *n.view.Load(), view{}
 	for _, address := range addresses {
-		if address == n.address && !leased {
+		if address == n.address && !included {
 			continue
 		}
 		if m := old.find(address); m != nil {

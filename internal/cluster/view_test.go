@@ -26,16 +26,3 @@ func TestSharesAreEvenAndANewMemberMovesOnlyItsOwn(t *testing.T) {
 		assert.InEpsilon(t, sessions/len(members), shares[m], 0.03, m.address)
 	}
 }
-
-func TestFlagsThatCannotWorkAreRefused(t *testing.T) {
-	etcd := []string{"127.0.0.1:2379"}
-	for cause, config := range map[string]Config{
-		"go together":  {Etcd: etcd},
-		`":7700"`:      {Etcd: etcd, Advertise: ":7700"},
-		`"0.0.0.0:77"`: {Etcd: etcd, Advertise: "0.0.0.0:77"},
-		`"node"`:       {Etcd: etcd, Advertise: "node"},
-		"https://":     {Etcd: etcd, Advertise: "node:7700", EtcdCA: "ca.pem"},
-	} {
-		assert.ErrorContains(t, config.Check(), cause)
-	}
-}

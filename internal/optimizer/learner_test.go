@@ -99,6 +99,24 @@ func TestPacedLearnerNearsTheOptimumUnderEveryRegularizer(t *testing.T) {
 	}
 }
 
+// Noise must not keep lifting arms that lose, and yet one that improves must be found.
+func TestPacedLearnerSettlesAmongNoisyArmsAndFollowsAChange(t *testing.T) {
+	rng, g := rand.New(rand.NewPCG(7, 7)), newGame(t, optimizer.Paced, box(20, 1), optimizer.None{}, 4000)
+	shareOf := func(best, rounds int) float64 {
+		before := g.History.Plays.Shares[best]
+		for range rounds {
+			rewards := fnUniform(rng, 20, -1, 1)
+			rewards[best] += 0.1
+			g.play(&optimizer.Function{Linear: rewards})
+		}
+		return (g.History.Plays.Shares[best] - before) / float64(rounds)
+	}
+	for best := range 2 {
+		shareOf(best, 2000)
+		assert.Greater(t, shareOf(best, 1000), 0.8, "arm %d", best)
+	}
+}
+
 func TestPacedLearnerIsIndifferentToUnits(t *testing.T) {
 	play := func(reward, money float64) []float64 {
 		rng := rand.New(rand.NewPCG(5, 5))

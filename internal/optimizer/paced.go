@@ -138,7 +138,7 @@ func (l *paced) Update(report *Report) {
 	if report.Function != nil && !report.Function.Separable() && l.Boosted == nil {
 		t := l.Plain
 		t.X, t.Y, t.Prices = slices.Clone(t.X), slices.Clone(t.Y), slices.Clone(t.Prices)
-		t.Projection, t.Squares = Projection{}, t.Squares*boost*boost
+		t.Projection, t.Squares = Projection{Slot: t.Projection.Slot, Cuts: slices.Clone(t.Projection.Cuts)}, t.Squares*boost*boost
 		l.Boosted = &t
 	}
 	l.climb(&l.Plain, report)
@@ -168,7 +168,7 @@ func (l *paced) climb(t *track, report *Report) {
 	if l.Slopes != nil {
 		l.fillIn(g, report.Eligible, factor, t == &l.Plain)
 	}
-	t.step(g, l.setting.Region.Max)
+	t.step(g, &l.setting.Region)
 }
 
 // offZero returns where to take the gradient. A saturating reward can be so steep at zero that one
@@ -227,20 +227,27 @@ func (l *paced) fillIn(g []float64, eligible []bool, factor float64, learn bool)
 	}
 }
 
-// step moves by eta = sqrt(max(sum x, 1) / sum of |g|^2), which no choice of units can change.
-func (t *track) step(g, ceilings []float64) {
+// overhang is how far past a bound an arm's gradients may carry it. An arm that keeps losing thus
+// stays at zero through a lucky report, and one that has improved still returns within a few steps.
+const overhang = 0.25
+
+// step moves by eta = 2 sqrt(max(sum x, 1) / sum of |g|^2), which no choice of units can change.
+func (t *track) step(g []float64, region *Region) {
 	if t.Projected {
-		copy(t.Y, t.X)
+		t.Projection.lower(t.Y, region)
+		for i, z := range t.Y {
+			t.Y[i] = t.X[i] + clip(z-clip(z, region.Min[i], region.Max[i]), -overhang, overhang)
+		}
 		t.Stride, t.Projected = 0, false
 	}
-	for i, ceiling := range ceilings {
+	for i, ceiling := range region.Max {
 		if ceiling == 0 {
 			g[i] = 0
 		}
 	}
 	t.Steps++
 	if t.Squares += floats.Dot(g, g) - t.Squares/stepMemory; t.Squares > 1e-200 {
-		eta := math.Sqrt(max(floats.Sum(t.X), 1) / t.Squares)
+		eta := 2 * math.Sqrt(max(floats.Sum(t.X), 1)/t.Squares)
 		floats.AddScaled(t.Y, eta, g)
 		t.Stride += eta
 	}

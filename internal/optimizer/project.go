@@ -59,20 +59,25 @@ func (p *Projection) prepare(y []float64, region *Region) {
 		p.all.Arms, p.all.Costs = append(p.all.Arms, i), append(p.all.Costs, 1)
 	}
 	p.all.Target = region.Slots
-	p.Cuts.Grow(len(region.Cuts))
 	p.shifted = append(p.shifted[:0], y...)
-	floats.AddConst(-p.Slot, p.shifted)
+	p.lower(p.shifted, region)
+}
+
+// lower takes each constraint's multiplier times its costs off y.
+func (p *Projection) lower(y []float64, region *Region) {
+	p.Cuts.Grow(len(region.Cuts))
+	floats.AddConst(-p.Slot, y)
 	for b := range region.Cuts {
-		p.shift(&region.Cuts[b], p.Cuts[b])
+		region.Cuts[b].shift(y, p.Cuts[b])
 	}
 }
 
-func (p *Projection) shift(cut *Cut, by float64) {
+func (c *Cut) shift(y []float64, by float64) {
 	if by == 0 {
 		return
 	}
-	for k, arm := range cut.Arms {
-		p.shifted[arm] -= by * cut.Costs[k]
+	for k, arm := range c.Arms {
+		y[arm] -= by * c.Costs[k]
 	}
 }
 
@@ -117,7 +122,7 @@ func (p *Projection) balance(multiplier *float64, cut *Cut, region *Region) bool
 		}
 		step = next
 	}
-	p.shift(cut, step)
+	cut.shift(p.shifted, step)
 	*multiplier += step
 	return step != 0
 }

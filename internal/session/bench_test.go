@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 
 	"example.com/paceline/internal/optimizer"
 	"example.com/paceline/internal/session"
@@ -54,49 +56,75 @@ func flushed(s *session.Session) (bytes int) {
 	return bytes
 }
 
-// BenchmarkRound is a Decide and a Feedback, each with its rows encoded, without gRPC or a store.
+// player plays rounds on one session, without gRPC or a store.
+type player struct {
+	*session.Session
+	arms    []session.Arm
+	request session.Request
+	answer  *session.Answer
+}
+
+func (p *player) decide(rng *rand.Rand) (err error) {
+	p.request.Candidates = p.request.Candidates[:0]
+	for k := 0; p.request.Restricted && k < 20; k++ {
+		p.request.Candidates = append(p.request.Candidates, session.Candidate{Arm: p.arms[k+20*rng.IntN(len(p.arms)/20)].ID, Score: rng.Float64(), Scored: true})
+	}
+	p.answer, err = p.Decide(&p.request, benchTime)
+	return err
+}
+
+// report reports on the last decision, if there is one.
+func (p *player) report(rng *rand.Rand, rewards, prices []float64) error {
+	if p.answer == nil || p.answer.ID == "" {
+		return nil
+	}
+	report := session.Report{DecisionID: p.answer.ID}
+	if x := p.answer.Allocation; x != nil {
+		report.Function = &optimizer.Function{Linear: rewards}
+		report.Costs = []session.Cost{{Amount: session.Amount{Resource: "usd", Amount: int64(floats.Dot(x, prices))}, Gradient: prices}}
+	}
+	for _, pick := range p.answer.Picks {
+		i, _ := strconv.Atoi(pick.Arm)
+		report.Outcomes = append(report.Outcomes, session.Outcome{Arm: pick.Arm, Reward: float64((rng.IntN(1000) + i%100) / 1000), Costs: p.arms[i].MaxCost})
+	}
+	_, err := p.Feedback(&report, benchTime)
+	return err
+}
+
+// BenchmarkRound is a Decide and a Feedback, each with its rows encoded. A thousand sessions do not fit the caches.
 func BenchmarkRound(b *testing.B) {
 	for _, c := range []struct {
-		name        string
-		action      session.Action
-		arms, slots int
+		name                  string
+		action                session.Action
+		arms, slots, sessions int
 	}{
-		{"allocation", session.Allocation, 100, 20}, {"slate", session.Slate, 100, 1}, {"slate", session.Slate, 100, 20},
-		{"ranking", session.Ranking, 100, 1}, {"ranking", session.Ranking, 10_000, 1},
+		{"allocation", session.Allocation, 100, 20, 1}, {"allocation", session.Allocation, 100, 20, 1000},
+		{"slate", session.Slate, 100, 1, 1}, {"slate", session.Slate, 100, 20, 1},
+		{"ranking", session.Ranking, 100, 1, 1}, {"ranking", session.Ranking, 10_000, 1, 1},
 	} {
-		b.Run(fmt.Sprintf("%s/%d_of_%d", c.name, c.slots, c.arms), func(b *testing.B) {
-			rng, written := rand.New(rand.NewPCG(1, 1)), 0
-			s, arms := benchSession(b, c.action, c.arms, c.slots, rng)
-			request := session.Request{Restricted: c.action == session.Ranking}
-			rewards, prices := make([]float64, c.arms), make([]float64, c.arms)
+		b.Run(fmt.Sprintf("%s/%d_of_%d_in_%d", c.name, c.slots, c.arms, c.sessions), func(b *testing.B) {
+			rng, players := rand.New(rand.NewPCG(1, 1)), make([]player, c.sessions)
+			for i := range players {
+				players[i].Session, players[i].arms = benchSession(b, c.action, c.arms, c.slots, rand.New(rand.NewPCG(1, 1)))
+				players[i].request.Restricted = c.action == session.Ranking
+			}
+			var rewards, prices [61][]float64
+			for k := range rewards {
+				for i, arm := range players[0].arms {
+					rewards[k] = append(rewards[k], float64(i*37%100)/100+rng.Float64())
+					prices[k] = append(prices[k], float64(arm.MaxCost[0].Amount)*(1+rng.Float64())/2)
+				}
+			}
 			b.ReportAllocs()
-			for b.Loop() {
-				request.Candidates = request.Candidates[:0]
-				for k := 0; request.Restricted && k < 20; k++ {
-					request.Candidates = append(request.Candidates, session.Candidate{Arm: arms[k+20*rng.IntN(c.arms/20)].ID, Score: rng.Float64(), Scored: true})
-				}
-				answer, err := s.Decide(&request, benchTime)
-				if written += flushed(s); err != nil || answer.ID == "" {
-					require.NoError(b, err)
-					continue
-				}
-				report, cost := session.Report{DecisionID: answer.ID}, 0.0
-				for i, share := range answer.Allocation {
-					rewards[i], prices[i] = float64(i)/100+rng.Float64(), float64(arms[i].MaxCost[0].Amount)*(1+rng.Float64())/2
-					cost += share * prices[i]
-				}
-				if answer.Allocation != nil {
-					report.Function = &optimizer.Function{Linear: rewards}
-					report.Costs = []session.Cost{{Amount: session.Amount{Resource: "usd", Amount: int64(cost)}, Gradient: prices}}
-				}
-				for _, pick := range answer.Picks {
-					i, _ := strconv.Atoi(pick.Arm)
-					report.Outcomes = append(report.Outcomes, session.Outcome{Arm: pick.Arm, Reward: float64((rng.IntN(1000) + i%100) / 1000), Costs: arms[i].MaxCost})
-				}
-				if _, err := s.Feedback(&report, benchTime); err != nil {
+			written := 0
+			for round := 0; b.Loop(); round++ {
+				deciding, reporting, k := &players[round%len(players)], &players[(round+len(players)*9/10)%len(players)], rng.IntN(len(rewards))
+				err := deciding.decide(rng)
+				written += flushed(deciding.Session)
+				if err = cmp.Or(err, reporting.report(rng, rewards[k], prices[k])); err != nil {
 					b.Fatal(err)
 				}
-				written += flushed(s)
+				written += flushed(reporting.Session)
 			}
 			b.ReportMetric(float64(written)/float64(b.N), "written-B/op")
 		})

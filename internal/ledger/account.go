@@ -1,5 +1,5 @@
 // Package ledger keeps a budget's money: holds, settlement, expiry and days, in integers only.
-// Fields with a cbor tag are stored: their numbers and meanings are a file format.
+// Fields with a msg tag are stored: their numbers and meanings are a file format.
 package ledger
 
 import (
@@ -22,10 +22,10 @@ type Day int32
 
 // Tally is what counts against a limit.
 type Tally struct {
-	Spent int64 `cbor:"1,keyasint,omitempty"`
+	Spent int64 `msg:"1,omitempty"`
 	// Assumed is holds that timed out, and count as spent until reported.
-	Assumed int64 `cbor:"2,keyasint,omitempty"`
-	Held    int64 `cbor:"3,keyasint,omitempty"`
+	Assumed int64 `msg:"2,omitempty"`
+	Held    int64 `msg:"3,omitempty"`
 }
 
 // Booked is what is gone, as far as is known.
@@ -43,27 +43,27 @@ func (t *Tally) Add(change Tally) {
 
 // Limits are a budget's caps.
 type Limits struct {
-	Total int64 `cbor:"1,keyasint"`
-	Daily int64 `cbor:"2,keyasint"`
+	Total int64 `msg:"1"`
+	Daily int64 `msg:"2"`
 	// Overdraft is how far holds may pass either limit.
-	Overdraft int64 `cbor:"3,keyasint,omitempty"`
+	Overdraft int64 `msg:"3,omitempty"`
 }
 
 // Account is one budget's money.
 type Account struct {
-	Total Tally `cbor:"1,keyasint"`
+	Total Tally `msg:"1"`
 	// Overrun is cost beyond the limits in force.
-	Overrun int64 `cbor:"2,keyasint,omitempty"`
+	Overrun int64 `msg:"2,omitempty"`
 	// Unheld is cost that no hold covered.
-	Unheld int64 `cbor:"3,keyasint,omitempty"`
+	Unheld int64 `msg:"3,omitempty"`
 	// Days are those that can still change, in order.
-	Days []DayTally `cbor:"4,keyasint,omitempty"`
+	Days []DayTally `msg:"4,omitempty"`
 }
 
 // DayTally is the money of the decisions made on one day.
 type DayTally struct {
-	Day   Day   `cbor:"1,keyasint"`
-	Tally Tally `cbor:"2,keyasint"`
+	Day   Day   `msg:"1"`
+	Tally Tally `msg:"2"`
 }
 
 func (a *Account) find(day Day) (int, bool) {

@@ -10,9 +10,9 @@ import (
 // gradient on what each has had so far: w_i is proportional to exp(-rate level_i). A level counts
 // full shares, or rewards in units of a typical share's.
 type Balance struct {
-	Least float64 `cbor:"1,keyasint,omitempty"`
-	Rate  float64 `cbor:"2,keyasint,omitempty"`
-	Total float64 `cbor:"3,keyasint,omitempty"`
+	Least float64 `msg:"1,omitempty"`
+	Rate  float64 `msg:"2,omitempty"`
+	Total float64 `msg:"3,omitempty"`
 }
 
 // Refresh normalises the weights over these levels, and replaces each level with its weight. The rate
@@ -33,12 +33,15 @@ func (b *Balance) Refresh(levels []float64) {
 	floats.Scale(1/max(b.Total, 1), levels)
 }
 
+// mass is taken as zero below a millionth of the lowest level's.
 func (b *Balance) mass(level float64) float64 {
-	if gap := b.Rate * (b.Least - level); gap > -30 {
-		return math.Exp(min(gap, 30))
+	if gap := b.Rate * (b.Least - level); gap > -14 {
+		return math.Exp(clip(gap, -14, 30))
 	}
 	return 0
 }
 
 // Weight returns the part of the regularizer's weight that goes to an arm at this level.
-func (b *Balance) Weight(level float64) float64 { return min(b.mass(level)/max(b.Total, 1), 1) }
+func (b *Balance) Weight(level float64) float64 {
+	return clip(b.mass(level)/clip(b.Total, 1, math.MaxFloat64), 0, 1)
+}

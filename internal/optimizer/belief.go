@@ -5,30 +5,31 @@ import "math"
 // Pool is the evidence of all arms together. It gives each arm its prior, and spreads to all
 // arms the doubt that a change in one of them raises.
 type Pool struct {
-	Outcomes float64 `cbor:"1,keyasint,omitempty"`
-	Exposure float64 `cbor:"2,keyasint,omitempty"`
-	Sum      float64 `cbor:"3,keyasint,omitempty"`
-	Absolute float64 `cbor:"4,keyasint,omitempty"`
-	Squares  float64 `cbor:"5,keyasint,omitempty"`
+	Outcomes float64 `msg:"1,omitempty"`
+	Exposure float64 `msg:"2,omitempty"`
+	Sum      float64 `msg:"3,omitempty"`
+	Absolute float64 `msg:"4,omitempty"`
+	Squares  float64 `msg:"5,omitempty"`
 	// Doubt only grows: it is the variance of a random walk that the log of every rate may have taken.
-	Doubt float64 `cbor:"6,keyasint,omitempty"`
+	Doubt float64 `msg:"6,omitempty"`
 }
 
 // Belief is the evidence on one arm's reward for a full share. Rewards may be of any size.
 type Belief struct {
-	Exposure float64 `cbor:"1,keyasint,omitempty"`
-	Sum      float64 `cbor:"2,keyasint,omitempty"`
-	Squares  float64 `cbor:"3,keyasint,omitempty"`
+	Exposure float64 `msg:"1,omitempty"`
+	Sum      float64 `msg:"2,omitempty"`
+	Squares  float64 `msg:"3,omitempty"`
 	// Doubt is the pool's when the sums were last brought up to date.
-	Doubt float64 `cbor:"4,keyasint,omitempty"`
+	Doubt float64 `msg:"4,omitempty"`
 	// Recent holds exposure and reward over each of the windows.
-	Recent [len(windows)][2]float32 `cbor:"5,keyasint"`
+	Recent [windowCount][2]float32 `msg:"5"`
 }
 
 // Windows and memory count events: an event is the exposure that gives one click's worth of evidence.
-var windows = [...]float64{24, 192, 1536}
+var windows = [windowCount]float64{24, 192, 1536}
 
 const (
+	windowCount  = 3
 	beliefMemory = 12_000
 	poolMemory   = 4 * beliefMemory
 	// alarm is the gap, in standard errors, between a window and the whole that signals a change.
@@ -55,47 +56,13 @@ func (p *Pool) Scale() float64 {
 
 func (p *Pool) silent() bool { return !(p.Absolute > 1e-100 && p.Squares > 0 && p.Exposure > 0) }
 
-// Posterior returns the mean and standard deviation of an arm's rate. The prior is one event at the
-// pool's mean, which leans to the best arms, so a new arm gets a trial. For clicks this is the
-// Gamma posterior.
-func (p *Pool) Posterior(b *Belief) (mean, deviation float64) {
-	if p.silent() {
-		return 1, 1
-	}
-	kept := p.kept(b)
-	mean, variance, exposure := p.moments(kept*b.Exposure, kept*b.Sum, kept*b.Squares)
-	return mean, math.Sqrt(variance / exposure)
-}
-
 // Width is the part of the posterior's deviation that is worth exploring.
 func (p *Pool) Width() float64 {
 	if p.silent() {
 		return youngWidth
 	}
-	age := p.Exposure / p.prior() / maturity
+	age := p.Exposure / p.prior().exposure / maturity
 	return matureWidth - (matureWidth-youngWidth)/(1+age*age)
-}
-
-// kept is the part of an arm's evidence that the doubt since has left. As in a Kalman filter, n
-// events become 1 / (1/n + doubt).
-func (p *Pool) kept(b *Belief) float64 {
-	if p.Doubt == b.Doubt {
-		return 1
-	}
-	return 1 / (1 + (p.Doubt-b.Doubt)*b.Exposure/p.prior())
-}
-
-// prior is the exposure of one event.
-func (p *Pool) prior() float64 {
-	scale := p.Scale()
-	return p.Exposure / max(p.Outcomes, 1) * max(p.Squares/p.Exposure/(scale*scale), 1)
-}
-
-func (p *Pool) moments(exposure, sum, squares float64) (mean, variance, total float64) {
-	scale, prior := p.Scale(), p.prior()
-	total = exposure + prior
-	scatter := max(squares-sum*sum/max(exposure, 1e-12), 0) * p.Exposure / max(p.Outcomes, 1)
-	return (sum + prior*p.Sum/p.Exposure) / total, (scatter + prior*prior*scale*scale) / total, total
 }
 
 // Observe adds an outcome: a share that earned a reward.
@@ -104,7 +71,7 @@ func (p *Pool) Observe(b *Belief, share, reward float64) {
 	p.add(b, share, reward, reward*reward/max(share, 1e-3))
 	p.Absolute += math.Abs(reward)
 	if !p.silent() {
-		p.fade(min(poolMemory*p.prior()/p.Exposure, 1))
+		p.fade(min(poolMemory*p.prior().exposure/p.Exposure, 1))
 		p.watch(b, share, reward)
 	}
 }
@@ -119,7 +86,8 @@ func (p *Pool) Amend(b *Belief, share, before, reward float64) {
 }
 
 func (p *Pool) add(b *Belief, exposure, reward, square float64) {
-	kept := p.kept(b)
+	prior := p.prior()
+	kept := prior.kept(b)
 	b.Exposure, b.Sum, b.Squares, b.Doubt = kept*b.Exposure+exposure, kept*b.Sum+reward, kept*b.Squares+square, p.Doubt
 	p.Exposure, p.Sum, p.Squares = p.Exposure+exposure, p.Sum+reward, p.Squares+square
 }
@@ -132,10 +100,11 @@ func (p *Pool) fade(kept float64) {
 // watch compares the arm's recent windows with all its evidence. Where one differs beyond chance,
 // the arm starts again from that window, and the others are doubted in proportion to its traffic.
 func (p *Pool) watch(b *Belief, share, reward float64) {
-	mean, variance, _ := p.moments(b.Exposure, b.Sum, b.Squares)
+	prior := p.prior()
+	mean, variance, _ := prior.moments(b.Exposure, b.Sum, b.Squares)
 	size := max(math.Abs(mean), p.Scale()/100)
 	variance = max(variance, share*size*size/400)
-	event := max(variance/(size*size), p.Exposure/max(p.Outcomes, 1))
+	event := max(variance/(size*size), prior.share)
 	for k, window := range windows {
 		kept := max(1-share/(window*event), 0)
 		exposure, sum := kept*float64(b.Recent[k][0])+share, kept*float64(b.Recent[k][1])+reward

@@ -8,13 +8,13 @@ const costMemory = 10_000
 // CostModel predicts what allocations cost in one resource, as fractions of each arm's worst case.
 type CostModel struct {
 	// Fractions is the mean of the cost's gradient over max_cost; nil until one is reported.
-	Fractions packed.Floats `cbor:"1,keyasint,omitzero"`
-	Reports   float64       `cbor:"2,keyasint,omitempty"`
+	Fractions packed.Floats `msg:"1,omitzero"`
+	Reports   float64       `msg:"2,omitempty"`
 	// Level compares amounts with what the gradients predicted. They differ where cost is convex,
 	// or no gradient is given.
-	Level Usage `cbor:"3,keyasint"`
+	Level Usage `msg:"3"`
 	// Holds compares amounts with their holds.
-	Holds Usage `cbor:"4,keyasint"`
+	Holds Usage `msg:"4"`
 }
 
 // Fraction returns the part of an arm's worst cost that its slope is expected to be.
@@ -23,6 +23,14 @@ func (m *CostModel) Fraction(arm int) float64 {
 		return m.Fractions[arm]
 	}
 	return 1
+}
+
+// Expect sets a cut's mean costs from the arms' worst ones.
+func (m *CostModel) Expect(cut *Cut, worst []float64) {
+	level := m.Level.Ratio(1, 1)
+	for k, arm := range cut.Arms {
+		cut.Costs[k] = level * m.Fraction(arm) * worst[arm]
+	}
 }
 
 // Resize makes room for n arms, and expects the worst of the fresh ones.
@@ -51,8 +59,8 @@ func (m *CostModel) ObserveSlopes(slopes, worst []float64) {
 
 // Usage learns what part of a worst case comes true.
 type Usage struct {
-	Worst  float64 `cbor:"1,keyasint,omitempty"`
-	Actual float64 `cbor:"2,keyasint,omitempty"`
+	Worst  float64 `msg:"1,omitempty"`
+	Actual float64 `msg:"2,omitempty"`
 }
 
 // Observe adds a settlement. A correction to an earlier one has no worst case of its own.
@@ -66,6 +74,8 @@ func (u *Usage) Observe(worst, actual float64) {
 
 // Ratio returns actual over worst, drawn towards a prior by as much evidence as one cost of that size.
 func (u Usage) Ratio(prior, size float64) float64 {
-	size = max(size, 1)
-	return (u.Actual + size) / (u.Worst + size/prior)
+	if size < 1 {
+		size = 1
+	}
+	return prior * (u.Actual + size) / (prior*u.Worst + size)
 }

@@ -3,5 +3,5 @@
 // It follows Zuo, Wang and Tang, "Regularized Online DR-Submodular Optimization" (UAI 2023), and
 // adds a paced learner; docs/algorithms.md has the methods. The package does no I/O, and takes its
 // randomness from the caller, so equal inputs give equal decisions. An arm is an index into dense
-// vectors. Fields with a cbor tag are stored: their numbers and meanings are a file format.
+// vectors. Fields with a msg tag are stored: their numbers and meanings are a file format.
 package optimizer

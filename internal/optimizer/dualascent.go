@@ -12,14 +12,15 @@ import (
 // ascent on F + r - lambda c with steps of 1/sqrt(t), and each budget's lambda in [0, 1/rho].
 // Costs are in units of a round's worst. Unless boosted, it ascends f in place of F.
 type dualAscent struct {
-	X     packed.Floats `cbor:"1,keyasint"`
-	Duals packed.Floats `cbor:"2,keyasint,omitzero"`
+	X     packed.Floats `msg:"1"`
+	Duals packed.Floats `msg:"2,omitzero"`
 	// Steps counts rewards, and DualSteps the costs of each budget.
-	Steps      int64         `cbor:"3,keyasint,omitempty"`
-	DualSteps  packed.Floats `cbor:"4,keyasint,omitzero"`
-	Projection Projection    `cbor:"5,keyasint"`
+	Steps      int64         `msg:"3,omitempty"`
+	DualSteps  packed.Floats `msg:"4,omitzero"`
+	Projection Projection    `msg:"5"`
 
 	setting         *Setting
+	uncut           Region
 	boosted         bool
 	gradient, probe []float64
 	slopes          [][]float64
@@ -36,9 +37,9 @@ func (l *dualAscent) Fits() bool {
 }
 
 func (l *dualAscent) project() {
-	uncut := l.setting.Region
-	uncut.Cuts = nil
-	l.Projection.Project(l.X, l.X, &uncut)
+	l.uncut = l.setting.Region
+	l.uncut.Cuts = nil
+	l.Projection.Project(l.X, l.X, &l.uncut)
 }
 
 // Propose draws z with density e^(z-1) / (1 - 1/e), so that (1 - 1/e) grad f(zx) is unbiased for grad F(x).

@@ -9,10 +9,10 @@ import (
 // extrapolate carries the multipliers on in the direction of the last sweep, for as long as the dual
 // rises. Where two constraints are nearly parallel, as the slots and a budget are when all arms cost
 // about the same, sweeps alone would zigzag for thousands of turns.
-func (p *Projection) extrapolate(region *Region) {
+func (p *projector) extrapolate() {
 	drift, target, longest := zeroed(&p.drift, len(p.shifted)), 0.0, 1e12
 	for b, was := range p.before {
-		multiplier, cut := p.constraint(b, region)
+		multiplier, cut := p.constraint(b)
 		move := *multiplier - was
 		if move == 0 || *multiplier <= cut.leastMultiplier() {
 			p.before[b] = *multiplier
@@ -25,15 +25,16 @@ func (p *Projection) extrapolate(region *Region) {
 			longest = min(longest, (cut.leastMultiplier()-*multiplier)/move)
 		}
 	}
-	length := p.searchLine(drift, target, longest, region)
+	length := p.searchLine(drift, target, longest)
 	floats.AddScaled(p.shifted, -length, drift)
 	for b, was := range p.before {
-		multiplier, _ := p.constraint(b, region)
+		multiplier, _ := p.constraint(b)
 		*multiplier += length * (*multiplier - was)
 	}
 }
 
-func (p *Projection) constraint(b int, region *Region) (*float64, *Cut) {
+func (p *projector) constraint(b int) (*float64, *Cut) {
+	region := p.region
 	if b == len(region.Cuts) {
 		return &p.Slot, &p.all
 	}
@@ -41,7 +42,8 @@ func (p *Projection) constraint(b int, region *Region) (*float64, *Cut) {
 }
 
 // searchLine returns a length at which the dual's slope, drift . x - target, has about run out.
-func (p *Projection) searchLine(drift []float64, target, longest float64, region *Region) float64 {
+func (p *projector) searchLine(drift []float64, target, longest float64) float64 {
+	region := p.region
 	length, below, above, first := 0.0, 0.0, math.Inf(1), 0.0
 	for range 20 {
 		rise, bend := -target, 0.0

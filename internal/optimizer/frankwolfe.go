@@ -13,11 +13,11 @@ import (
 // frankWolfe is the paper's Algorithm 2, Online Stochastic Frank-Wolfe: from zero, T steps of 1/T
 // towards the vertex that a variance-reduced gradient favours. It does not price budgets.
 type frankWolfe struct {
-	X        packed.Floats `cbor:"1,keyasint"`
-	Previous packed.Floats `cbor:"2,keyasint"`
+	X        packed.Floats `msg:"1"`
+	Previous packed.Floats `msg:"2"`
 	// Estimate is d_t = grad f_t(x_t) + (1 - 1/(t+1)) (d_(t-1) - grad f_t(x_(t-1))).
-	Estimate packed.Floats `cbor:"3,keyasint"`
-	Steps    int64         `cbor:"4,keyasint,omitempty"`
+	Estimate packed.Floats `msg:"3"`
+	Steps    int64         `msg:"4,omitempty"`
 
 	setting            *Setting
 	now, before, probe []float64

@@ -19,16 +19,16 @@ type Function struct {
 
 // Coverage is Weight (1 - prod_k (1 - Probabilities[k] x[Arms[k]])), over distinct arms.
 type Coverage struct {
-	Weight        float64   `cbor:"1,keyasint"`
-	Arms          []int     `cbor:"2,keyasint"`
-	Probabilities []float64 `cbor:"3,keyasint"`
+	Weight        float64   `msg:"1"`
+	Arms          []int     `msg:"2"`
+	Probabilities []float64 `msg:"3"`
 }
 
 // Saturation is Scale log(1 + Rate x[Arm]).
 type Saturation struct {
-	Arm   int     `cbor:"1,keyasint"`
-	Scale float64 `cbor:"2,keyasint"`
-	Rate  float64 `cbor:"3,keyasint"`
+	Arm   int     `msg:"1"`
+	Scale float64 `msg:"2"`
+	Rate  float64 `msg:"3"`
 }
 
 // Pairs is the length of Function.Pairwise for n arms.

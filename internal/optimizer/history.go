@@ -12,38 +12,42 @@ import (
 // History sums what a session of allocations has played and been told. It feeds the regularizer,
 // and the solver of the regret's benchmark. Its parts change at different times and are stored apart.
 type History struct {
-	Plays   Plays
-	Rewards Rewards
-	// Pairwise sums the pairwise terms.
-	Pairwise packed.Floats
+	Plays    Plays
+	Rewards  Rewards
+	Pairwise Pairwise
 	Terms    Terms
+}
+
+// Pairwise sums the pairwise terms.
+type Pairwise struct {
+	Sums packed.Floats `msg:"1,omitzero"`
 }
 
 // Plays sums the allocations.
 type Plays struct {
-	Rounds float64       `cbor:"1,keyasint,omitempty"`
-	Shares packed.Floats `cbor:"2,keyasint"`
+	Rounds float64       `msg:"1,omitempty"`
+	Shares packed.Floats `msg:"2"`
 	// Credit lifts an arm that joined late to the level of the one furthest behind, so that
 	// fairness does not owe it the past. It is nil until one has.
-	Credit packed.Floats `cbor:"3,keyasint,omitzero"`
+	Credit packed.Floats `msg:"3,omitzero"`
 }
 
 // Rewards sums the reported rewards.
 type Rewards struct {
 	// Rounds counts the rounds with a function or gradient, and Tangents the gradients among them.
-	Rounds   float64 `cbor:"1,keyasint,omitempty"`
-	Tangents float64 `cbor:"2,keyasint,omitempty"`
+	Rounds   float64 `msg:"1,omitempty"`
+	Tangents float64 `msg:"2,omitempty"`
 	// Linear and Offset sum the linear terms and the tangent planes.
-	Linear packed.Floats `cbor:"3,keyasint"`
-	Offset float64       `cbor:"4,keyasint,omitempty"`
+	Linear packed.Floats `msg:"3"`
+	Offset float64       `msg:"4,omitempty"`
 	// ByArm sums what each arm has earned, where that can be told.
-	ByArm packed.Floats `cbor:"5,keyasint"`
+	ByArm packed.Floats `msg:"5"`
 }
 
 // Resize makes room for n arms, and forgets the fresh ones' past.
 func (h *History) Resize(n int, fresh []int) {
-	if before := len(h.Plays.Shares); len(h.Pairwise) > 0 && len(fresh) > 0 {
-		h.Pairwise = resizePairs(h.Pairwise, before, n, fresh)
+	if before := len(h.Plays.Shares); len(h.Pairwise.Sums) > 0 && len(fresh) > 0 {
+		h.Pairwise.Sums = resizePairs(h.Pairwise.Sums, before, n, fresh)
 	}
 	h.Terms.forget(fresh)
 	renew(n, fresh, &h.Plays.Shares, &h.Rewards.Linear, &h.Rewards.ByArm)
@@ -69,7 +73,7 @@ func resizePairs(pairs []float64, before, n int, fresh []int) []float64 {
 func (h *History) Fits(n int) bool {
 	return sameLength(n, h.Plays.Shares, h.Rewards.Linear, h.Rewards.ByArm) &&
 		(len(h.Plays.Credit) == 0 || len(h.Plays.Credit) == n) &&
-		(len(h.Pairwise) == 0 || len(h.Pairwise) == Pairs(n)) && h.Terms.fits(n)
+		(len(h.Pairwise.Sums) == 0 || len(h.Pairwise.Sums) == Pairs(n)) && h.Terms.fits(n)
 }
 
 // MeanShares writes the mean allocation to dst.
@@ -125,8 +129,8 @@ func (h *History) Admit(joining, staying []int, byReward bool) {
 func (h *History) AddFunction(f *Function, x []float64) {
 	floats.Add(h.Rewards.Linear[:len(f.Linear)], f.Linear)
 	if len(f.Pairwise) > 0 {
-		h.Pairwise.Grow(len(f.Pairwise))
-		floats.Add(h.Pairwise, f.Pairwise)
+		h.Pairwise.Sums.Grow(len(f.Pairwise))
+		floats.Add(h.Pairwise.Sums, f.Pairwise)
 	}
 	h.Terms.add(f)
 	f.AddByArm(h.Rewards.ByArm, x)
@@ -144,6 +148,6 @@ func (h *History) MeanRound() (mean *Function, offset float64) {
 	each := 1 / max(h.Rewards.Rounds, 1)
 	mean = h.Terms.scaled(each)
 	mean.Linear = floats.ScaleTo(make([]float64, len(h.Rewards.Linear)), each, h.Rewards.Linear)
-	mean.Pairwise = floats.ScaleTo(make([]float64, len(h.Pairwise)), each, h.Pairwise)
+	mean.Pairwise = floats.ScaleTo(make([]float64, len(h.Pairwise.Sums)), each, h.Pairwise.Sums)
 	return mean, each * h.Rewards.Offset
 }

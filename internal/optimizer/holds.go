@@ -2,8 +2,8 @@ package optimizer
 
 // HoldSizes compares a budget's open holds with those that have settled, by their sums of squares.
 type HoldSizes struct {
-	Open    float64 `cbor:"1,keyasint,omitempty"`
-	Settled Usage   `cbor:"2,keyasint,omitzero"`
+	Open    float64 `msg:"1,omitempty"`
+	Settled Usage   `msg:"2"`
 }
 
 // Hold counts a new hold.

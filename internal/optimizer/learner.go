@@ -60,8 +60,9 @@ type Charge struct {
 	Slopes []float64
 }
 
-// Learner chooses fractional allocations. Its exported fields are its whole state.
+// Learner chooses fractional allocations. Its stored fields are its whole state.
 type Learner interface {
+	packed.Row
 	// Propose writes the next allocation to x, within the region for this request: the setting's
 	// own, or a narrower one. It returns where it wants a second gradient, or nil; that slice is
 	// valid until the next call.

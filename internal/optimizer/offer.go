@@ -5,14 +5,14 @@ import "math"
 // Offer is one candidate for a pick, in units of reward.
 type Offer struct {
 	Arm int
-	// Value is the caller's score or the posterior mean, and Spread the deviation to explore.
-	Value, Spread float64
+	// Value is the caller's score or the posterior mean, and Variance the part of its own to explore.
+	Value, Variance float64
 	// Bonus is what the regularizer and the arm's bounds add; Toll is what budgets take.
 	Bonus, Toll float64
 	// Min and Max bound its share.
 	Min, Max float64
 
-	// For Shares: a value above zero, all else that it must clear, and the logit of a gap between them.
+	// For Shares: a value above zero, all else that it must clear, and the squared logit of a gap between them.
 	mean, hurdle, steepness float64
 }
 
@@ -36,6 +36,8 @@ const (
 	indifference = 0.015
 	// floorReach is the toll, in typical rewards, past which a budget overrides a floor.
 	floorReach = 100
+	// certain is the logit past which a share is all or nothing.
+	certain = 14
 )
 
 // Shares writes to x each offer's probability of being shown: the chance, under its posterior, that
@@ -83,10 +85,12 @@ func (o *Offer) prepare(scale float64) {
 	if o.Toll > floorReach*scale {
 		o.Min = 0
 	}
-	value := max(o.Value, o.Spread, 1e-6*scale)
-	deviation := math.Sqrt(o.Spread*o.Spread + indifference*indifference*value*value)
+	value := clip(o.Value, 1e-6*scale, math.Inf(1))
+	if value*value < o.Variance {
+		value = math.Sqrt(o.Variance)
+	}
 	// The logistic curve with slope 1.7 is within 1% of the normal one.
-	o.mean, o.hurdle, o.steepness = value, value-o.Net(), 1.7*math.Sqrt(value)/deviation
+	o.mean, o.hurdle, o.steepness = value, value-o.Net(), 1.7*1.7*value/(o.Variance+indifference*indifference*value*value)
 }
 
 // sharesAt returns the sum of the shares at a bar, how fast it falls, and how far it can give.
@@ -94,15 +98,17 @@ func (o *Offer) prepare(scale float64) {
 func sharesAt(x []float64, offers []Offer, bar float64) (sum, slope, give float64) {
 	for i := range offers {
 		o, share := &offers[i], 1.0
-		if threshold := o.hurdle + bar; threshold > 0 {
-			steepness := o.steepness / math.Sqrt(threshold)
-			if logit := (o.mean - threshold) * steepness; logit < -14 {
-				share = 0
-			} else if logit < 14 {
-				if share = 1 / (1 + math.Exp(-logit)); share > o.Min && share < o.Max {
-					slope += share * (1 - share) * steepness * (1 + o.mean/threshold) / 2
-				}
+		threshold := o.hurdle + bar
+		gap := o.mean - threshold
+		switch {
+		case threshold > 0 && gap*gap*o.steepness < certain*certain*threshold:
+			inverse := 1 / threshold
+			steepness := math.Sqrt(o.steepness * inverse)
+			if share = 1 / (1 + math.Exp(-gap*steepness)); share > o.Min && share < o.Max {
+				slope += share * (1 - share) * steepness * (1 + o.mean*inverse) / 2
 			}
+		case gap < 0:
+			share = 0
 		}
 		x[i] = clip(share, o.Min, o.Max)
 		sum, give = sum+x[i], give+o.give(x[i])

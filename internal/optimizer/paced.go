@@ -3,6 +3,7 @@ package optimizer
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -13,34 +14,41 @@ import (
 // the projection. Once a reward is not concave it also climbs the non-oblivious function, which
 // escapes poor local optima but misses exact ones, and plays whichever track has earned more.
 type paced struct {
-	Plain   track  `cbor:"1,keyasint"`
-	Boosted *track `cbor:"2,keyasint,omitempty"`
+	Plain   track  `msg:"1"`
+	Boosted *track `msg:"2,omitempty"`
 	// Slopes is each arm's mean gradient over the requests that offered it. It is kept once some
 	// request has left arms out.
-	Slopes packed.Floats `cbor:"3,keyasint,omitzero"`
-	Offers packed.Floats `cbor:"4,keyasint,omitzero"`
+	Slopes packed.Floats `msg:"3,omitzero"`
+	Offers packed.Floats `msg:"4,omitzero"`
 
-	setting                       *Setting
+	setting *Setting
+}
+
+// climber is one update at work.
+type climber struct {
+	*paced
 	gradient, pull, point, levels []float64
 	servable                      []int
 }
+
+var climbers = sync.Pool{New: func() any { return new(climber) }}
 
 // track is one iterate.
 type track struct {
 	// X is the projection of Y. Y moves on from X only when a report comes, so that a dip in a
 	// target between reports is not kept.
-	X          packed.Floats `cbor:"1,keyasint"`
-	Y          packed.Floats `cbor:"2,keyasint"`
-	Projection Projection    `cbor:"3,keyasint"`
+	X          packed.Floats `msg:"1"`
+	Y          packed.Floats `msg:"2"`
+	Projection Projection    `msg:"3"`
 	// Squares is the fading sum of |g|^2, and Stride the steps that lie between X and Y.
-	Squares float64 `cbor:"4,keyasint,omitempty"`
-	Stride  float64 `cbor:"5,keyasint,omitempty"`
+	Squares float64 `msg:"4,omitempty"`
+	Stride  float64 `msg:"5,omitempty"`
 	// Projected says that X has caught up with Y.
-	Projected bool    `cbor:"6,keyasint,omitempty"`
-	Earned    float64 `cbor:"7,keyasint,omitempty"`
+	Projected bool    `msg:"6,omitempty"`
+	Earned    float64 `msg:"7,omitempty"`
 	// Prices is the fading mean of each cut's multiplier over the stride.
-	Prices packed.Floats `cbor:"8,keyasint,omitzero"`
-	Steps  float64       `cbor:"9,keyasint,omitempty"`
+	Prices packed.Floats `msg:"8,omitzero"`
+	Steps  float64       `msg:"9,omitempty"`
 }
 
 // Memories, in reports.
@@ -138,16 +146,18 @@ func (l *paced) Update(report *Report) {
 	if report.Function != nil && !report.Function.Separable() && l.Boosted == nil {
 		t := l.Plain
 		t.X, t.Y, t.Prices = slices.Clone(t.X), slices.Clone(t.Y), slices.Clone(t.Prices)
-		t.Projection, t.Squares = Projection{Slot: t.Projection.Slot, Cuts: slices.Clone(t.Projection.Cuts)}, t.Squares*boost*boost
+		t.Projection.Cuts, t.Squares = slices.Clone(t.Projection.Cuts), t.Squares*boost*boost
 		l.Boosted = &t
 	}
-	l.climb(&l.Plain, report)
-	if l.Boosted != nil {
-		l.climb(l.Boosted, report)
+	work := climbers.Get().(*climber)
+	defer climbers.Put(work)
+	work.paced = l
+	if work.climb(&l.Plain, report); l.Boosted != nil {
+		work.climb(l.Boosted, report)
 	}
 }
 
-func (l *paced) climb(t *track, report *Report) {
+func (l *climber) climb(t *track, report *Report) {
 	g, factor := zeroed(&l.gradient, len(t.X)), 1.0
 	if t == l.Boosted {
 		factor = boost // Or F would give the regularizer 1.58 times its due.
@@ -173,7 +183,7 @@ func (l *paced) climb(t *track, report *Report) {
 
 // offZero returns where to take the gradient. A saturating reward can be so steep at zero that one
 // gradient there would shrink every later step; the offset vanishes as learning goes on.
-func (l *paced) offZero(t *track, f *Function) []float64 {
+func (l *climber) offZero(t *track, f *Function) []float64 {
 	if len(f.Saturation) == 0 {
 		return t.X
 	}
@@ -186,7 +196,7 @@ func (l *paced) offZero(t *track, f *Function) []float64 {
 }
 
 // regularize returns the regularizer's gradient, and what the track's iterate is worth to it.
-func (l *paced) regularize(t *track, g []float64, factor float64) (pull []float64, worth float64) {
+func (l *climber) regularize(t *track, g []float64, factor float64) (pull []float64, worth float64) {
 	s := l.setting
 	pull = zeroed(&l.pull, len(g))
 	fair, isFair := s.Regularizer.(MaxMin)

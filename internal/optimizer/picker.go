@@ -7,29 +7,29 @@ import (
 
 // Record is all that is known of one arm.
 type Record struct {
-	Belief Belief `cbor:"1,keyasint,omitzero"`
+	Belief Belief `msg:"1"`
 	// Picks counts those that were not lost or unused; Pending, those whose outcome is still to count.
-	Picks   float64 `cbor:"2,keyasint,omitempty"`
-	Pending float64 `cbor:"3,keyasint,omitempty"`
+	Picks   float64 `msg:"2,omitempty"`
+	Pending float64 `msg:"3,omitempty"`
 	// Reward sums what was reported, and Scored the scores of its picks.
-	Reward float64 `cbor:"4,keyasint,omitempty"`
-	Scored float64 `cbor:"5,keyasint,omitempty"`
+	Reward float64 `msg:"4,omitempty"`
+	Scored float64 `msg:"5,omitempty"`
 	// Credit is as in Plays.
-	Credit float64 `cbor:"6,keyasint,omitempty"`
-	Quota  Quota   `cbor:"7,keyasint,omitzero"`
+	Credit float64 `msg:"6,omitempty"`
+	Quota  Quota   `msg:"7"`
 	// Offers and OfferedScore sum over a sample of the requests in which it was a candidate.
-	Offers       float64 `cbor:"8,keyasint,omitempty"`
-	OfferedScore float64 `cbor:"9,keyasint,omitempty"`
+	Offers       float64 `msg:"8,omitempty"`
+	OfferedScore float64 `msg:"9,omitempty"`
 	// Seen is the last round in which it was sampled or picked.
-	Seen int64 `cbor:"10,keyasint,omitempty"`
+	Seen int64 `msg:"10,omitempty"`
 	// Usage is by resource.
-	Usage []Usage `cbor:"11,keyasint,omitempty"`
+	Usage []Usage `msg:"11,omitempty"`
 	// Recent is the fading count of its picks, as of round RecentAt.
-	Recent   float64 `cbor:"12,keyasint,omitempty"`
-	RecentAt int64   `cbor:"13,keyasint,omitempty"`
+	Recent   float64 `msg:"12,omitempty"`
+	RecentAt int64   `msg:"13,omitempty"`
 	// Usual is the share at which its evidence was gathered, for allocations.
-	Usual    float64  `cbor:"14,keyasint,omitempty"`
-	Response Response `cbor:"15,keyasint,omitzero"`
+	Usual    float64  `msg:"14,omitempty"`
+	Response Response `msg:"15"`
 }
 
 // shareMemory is how many rounds RecentShare looks back.
@@ -46,17 +46,17 @@ func (r *Record) RecentShare(round int64) float64 {
 
 // Market is what a picker knows of all arms together.
 type Market struct {
-	Pool Pool `cbor:"1,keyasint,omitzero"`
+	Pool Pool `msg:"1"`
 	// BestScore is the mean size of a request's best score, over the last Requests.
-	BestScore float64 `cbor:"2,keyasint,omitempty"`
-	Requests  float64 `cbor:"3,keyasint,omitempty"`
-	Balance   Balance `cbor:"4,keyasint,omitzero"`
+	BestScore float64 `msg:"2,omitempty"`
+	Requests  float64 `msg:"3,omitempty"`
+	Balance   Balance `msg:"4"`
 	// BalanceUnit is the size of a level, and BalanceDue the round of the next refresh.
-	BalanceUnit float64 `cbor:"5,keyasint,omitempty"`
-	BalanceDue  int64   `cbor:"6,keyasint,omitempty"`
+	BalanceUnit float64 `msg:"5,omitempty"`
+	BalanceDue  int64   `msg:"6,omitempty"`
 	// Bar is the last one from Shares.
-	Bar      float64  `cbor:"7,keyasint,omitempty"`
-	Response Response `cbor:"8,keyasint,omitzero"`
+	Bar      float64  `msg:"7,omitempty"`
+	Response Response `msg:"8"`
 }
 
 // Picker values whole arms. Its work for a request follows the candidates, and only the records in
@@ -125,13 +125,13 @@ func (p *Picker) Appraise(offers []Offer, round int64, rng *rand.Rand) {
 	if fair, ok := p.regularizer.(MaxMin); ok && round >= p.Market.BalanceDue {
 		p.rebalance(fair.Arms, round)
 	}
-	scale, width := p.Scale(), p.Market.Pool.Width()
+	scale, width, prior := p.Scale(), p.Market.Pool.Width(), p.Market.Pool.prior()
 	for i := range offers {
 		o := &offers[i]
 		record := &p.Records[o.Arm]
 		if !p.scored {
-			o.Value, o.Spread = p.Market.Pool.Posterior(&record.Belief)
-			o.Spread *= width
+			o.Value, o.Variance = prior.posterior(&record.Belief)
+			o.Variance *= width * width
 		} else if o.Min > 0 || o.Max < 1 {
 			bonus, open := record.Quota.offer(o.Min, o.Max)
 			if o.Bonus = scale * bonus; !open {
@@ -152,7 +152,10 @@ func (p *Picker) survey(offers []Offer, round int64, rng *rand.Rand) {
 	}
 	for i := range offers {
 		o := &offers[i]
-		if best = max(best, math.Abs(o.Value)); weight > 0 {
+		if size := math.Abs(o.Value); size > best {
+			best = size
+		}
+		if weight > 0 {
 			record := &p.Records[o.Arm]
 			record.Offers, record.OfferedScore, record.Seen = record.Offers+weight, record.OfferedScore+weight*o.Value, round
 			p.Changed.Mark(o.Arm)
@@ -196,7 +199,8 @@ func (p *Picker) had(arm int) float64 {
 	case record.Pending == 0 || p.Market.Pool.silent():
 		return record.Reward + record.Credit
 	}
-	mean, _ := p.Market.Pool.Posterior(&record.Belief)
+	prior := p.Market.Pool.prior()
+	mean, _ := prior.posterior(&record.Belief)
 	return record.Reward + record.Pending*mean + record.Credit
 }
 

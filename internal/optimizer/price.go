@@ -11,21 +11,21 @@ import (
 // since the budget's last pick: a request does no work for budgets that it does not touch.
 type Price struct {
 	// Level follows the market. Rush corrects it as the period's money runs out, and lapses with it.
-	Level float64 `cbor:"1,keyasint,omitempty"`
-	Rush  float64 `cbor:"2,keyasint,omitempty"`
+	Level float64 `msg:"1,omitempty"`
+	Rush  float64 `msg:"2,omitempty"`
 	// Squares is the fading sum of squared costs, which sets the step.
-	Squares float64 `cbor:"3,keyasint,omitempty"`
+	Squares float64 `msg:"3,omitempty"`
 	// Worst is the mean worst cost of the last Picks.
-	Worst float64 `cbor:"4,keyasint,omitempty"`
-	Picks float64 `cbor:"5,keyasint,omitempty"`
+	Worst float64 `msg:"4,omitempty"`
+	Picks float64 `msg:"5,omitempty"`
 	// Spent and Planned are fading sums, whose ratio tells how much of the pace is being met.
-	Spent   float64 `cbor:"6,keyasint,omitempty"`
-	Planned float64 `cbor:"7,keyasint,omitempty"`
+	Spent   float64 `msg:"6,omitempty"`
+	Planned float64 `msg:"7,omitempty"`
 	// Lead is how far the period's spend has run ahead of its pace.
-	Lead float64 `cbor:"8,keyasint,omitempty"`
+	Lead float64 `msg:"8,omitempty"`
 	// Paid is the sum of the costs in Squares, and Size their typical size.
-	Paid float64 `cbor:"9,keyasint,omitempty"`
-	Size float64 `cbor:"10,keyasint,omitempty"`
+	Paid float64 `msg:"9,omitempty"`
+	Size float64 `msg:"10,omitempty"`
 }
 
 // Drift is what has happened to a budget since its price last moved.

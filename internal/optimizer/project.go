@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -12,14 +13,22 @@ import (
 // x = clip(y - Slot - sum_b Cuts[b] costs_b). It starts from its last multipliers, so that a few
 // passes over the arms are enough, with no sort and no allocation.
 type Projection struct {
-	Slot float64       `cbor:"1,keyasint,omitempty"`
-	Cuts packed.Floats `cbor:"2,keyasint,omitzero"`
+	Slot float64       `msg:"1,omitempty"`
+	Cuts packed.Floats `msg:"2,omitzero"`
+}
 
+// projector is one projection at work.
+type projector struct {
+	*Projection
+	region  *Region
 	shifted []float64
 	all     Cut
 	// before is the multipliers at the start of a sweep, with Slot last; drift is for extrapolate.
 	before, drift []float64
 }
+
+// Scratch is shared, as a session's own would have left the cache by its next call.
+var projectors = sync.Pool{New: func() any { return new(projector) }}
 
 const (
 	maxSweeps = 40
@@ -31,36 +40,48 @@ const (
 // Project writes to x the point of the region nearest to y. The result is feasible even where the
 // sweeps have not converged.
 func (p *Projection) Project(x, y []float64, region *Region) {
-	p.prepare(y, region)
-	for sweep := range maxSweeps {
-		moved := false
-		p.before = append(append(p.before[:0], p.Cuts...), p.Slot)
-		for b := range region.Cuts {
-			moved = p.balance(&p.Cuts[b], &region.Cuts[b], region) || moved
-		}
-		if !p.balance(&p.Slot, &p.all, region) && (!moved || len(region.Cuts) == 1) || len(region.Cuts) == 0 {
-			break
-		}
-		if sweep > 0 {
-			p.extrapolate(region)
-		}
-	}
-	for i, z := range p.shifted {
+	work := projectors.Get().(*projector)
+	defer projectors.Put(work)
+	work.prepare(p, y, region)
+	work.climb()
+	for i, z := range work.shifted {
 		x[i] = clip(z, region.Min[i], region.Max[i])
 	}
-	p.all.enforce(x, region.Min)
+	work.all.enforce(x, region.Min)
 	for b := range region.Cuts {
 		region.Cuts[b].enforce(x, region.Min)
 	}
 }
 
-func (p *Projection) prepare(y []float64, region *Region) {
-	for i := len(p.all.Arms); i < len(y); i++ {
-		p.all.Arms, p.all.Costs = append(p.all.Arms, i), append(p.all.Costs, 1)
+func (p *projector) prepare(from *Projection, y []float64, region *Region) {
+	p.Projection, p.region = from, region
+	arms, costs := p.all.Arms[:cap(p.all.Arms)], p.all.Costs[:cap(p.all.Costs)]
+	if len(arms) < len(y) {
+		arms, costs = make([]int, len(y)), make([]float64, len(y))
+		for i := range arms {
+			arms[i], costs[i] = i, 1
+		}
 	}
-	p.all.Target = region.Slots
+	p.all = Cut{Arms: arms[:len(y)], Costs: costs[:len(y)], Target: region.Slots}
 	p.shifted = append(p.shifted[:0], y...)
 	p.lower(p.shifted, region)
+}
+
+func (p *projector) climb() {
+	cuts := p.region.Cuts
+	for sweep := range maxSweeps {
+		moved := false
+		p.before = append(append(p.before[:0], p.Cuts...), p.Slot)
+		for b := range cuts {
+			moved = p.balance(&p.Cuts[b], &cuts[b]) || moved
+		}
+		if !p.balance(&p.Slot, &p.all) && (!moved || len(cuts) == 1) || len(cuts) == 0 {
+			return
+		}
+		if sweep > 0 {
+			p.extrapolate()
+		}
+	}
 }
 
 // lower takes each constraint's multiplier times its costs off y.
@@ -90,14 +111,14 @@ func (c *Cut) leastMultiplier() float64 {
 
 // balance sets one multiplier so that its cut just holds, and says whether that moved it. The cost
 // is piecewise linear in the multiplier, so Newton's method ends on the root; a bracket guards it.
-func (p *Projection) balance(multiplier *float64, cut *Cut, region *Region) bool {
+func (p *projector) balance(multiplier *float64, cut *Cut) bool {
 	least := -*multiplier
 	if cut.Goal && len(cut.Costs) > 0 {
 		least -= maxGoalShift * (1 + cut.Behind) / max(floats.Max(cut.Costs), 1e-9)
 	}
 	step, below, above := max(least, 0), math.Inf(-1), math.Inf(1)
 	for range 60 {
-		cost, slope := p.costAt(step, cut, region)
+		cost, slope := p.costAt(step, cut)
 		excess := cost - cut.Target
 		if excess < 0 && step <= least || math.Abs(excess) <= tolerance*cost {
 			break
@@ -109,7 +130,7 @@ func (p *Projection) balance(multiplier *float64, cut *Cut, region *Region) bool
 		}
 		next := step + excess/slope
 		if slope == 0 {
-			next = p.nextKink(step, excess > 0, cut, region)
+			next = p.nextKink(step, excess > 0, cut)
 		}
 		if next = max(next, least); math.IsInf(next, 1) {
 			break // The floors alone cost too much.
@@ -128,7 +149,8 @@ func (p *Projection) balance(multiplier *float64, cut *Cut, region *Region) bool
 }
 
 // costAt returns the cut's cost after a further step of its multiplier, and how fast it falls there.
-func (p *Projection) costAt(step float64, cut *Cut, region *Region) (cost, slope float64) {
+func (p *projector) costAt(step float64, cut *Cut) (cost, slope float64) {
+	region := p.region
 	for k, arm := range cut.Arms {
 		c := cut.Costs[k]
 		switch z := p.shifted[arm] - step*c; {
@@ -145,7 +167,8 @@ func (p *Projection) costAt(step float64, cut *Cut, region *Region) (cost, slope
 }
 
 // nextKink returns the nearest step, up or down, at which some arm has just left its bound.
-func (p *Projection) nextKink(step float64, up bool, cut *Cut, region *Region) float64 {
+func (p *projector) nextKink(step float64, up bool, cut *Cut) float64 {
+	region := p.region
 	higher, lower := math.Inf(1), math.Inf(-1)
 	for k, arm := range cut.Arms {
 		c, lo, hi := cut.Costs[k], region.Min[arm], region.Max[arm]

@@ -6,11 +6,11 @@ import "math"
 // penalty grows steeply, so the bound is met on the requests where that costs least.
 type Quota struct {
 	// Requests counts those in which the arm was eligible.
-	Requests float64 `cbor:"1,keyasint,omitempty"`
+	Requests float64 `msg:"1,omitempty"`
 	// Surplus is its picks above the floor, and Headroom those left below the ceiling. Neither can
 	// be saved up, or owed, beyond a band of about sqrt(picks).
-	Surplus  float64 `cbor:"2,keyasint,omitempty"`
-	Headroom float64 `cbor:"3,keyasint,omitempty"`
+	Surplus  float64 `msg:"2,omitempty"`
+	Headroom float64 `msg:"3,omitempty"`
 }
 
 // offer counts a request, and returns the bonus in typical rewards, and whether the arm may be picked.

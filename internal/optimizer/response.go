@@ -10,8 +10,8 @@ import (
 // by regressing the return, relative to its mean, on the log of the share. Each arm has its own
 // sums, and leans on those of all arms together.
 type Response struct {
-	Spread  float64 `cbor:"1,keyasint,omitempty"`
-	Product float64 `cbor:"2,keyasint,omitempty"`
+	Spread  float64 `msg:"1,omitempty"`
+	Product float64 `msg:"2,omitempty"`
 }
 
 const (
@@ -55,13 +55,12 @@ func (p *Picker) ObserveShare(arm int, share, reward float64) {
 
 // curve returns an arm's mean return with its deviation, and its elasticity. The common
 // elasticity starts from 1, a linear response, and leaves it as fast as the noise allows.
-func (p *Picker) curve(record *Record) (mean, deviation, elasticity float64) {
-	pool := &p.Market.Pool
-	mean, deviation = pool.Posterior(&record.Belief)
-	noise := deviation * deviation * (record.Belief.Exposure + pool.prior()) / max(mean*mean, 1e-200)
+func (p *Picker) curve(record *Record, prior *prior) (mean, deviation, elasticity float64) {
+	mean, variance := prior.posterior(&record.Belief)
+	noise := variance * (record.Belief.Exposure + prior.exposure) / max(mean*mean, 1e-200)
 	weight := noise/(elasticityRange*elasticityRange) + 1e-12
-	common := p.Market.Response.elasticity(1, pool.prior()/10)
-	return mean, deviation, record.Response.elasticity(common, weight)
+	common := p.Market.Response.elasticity(1, prior.exposure/10)
+	return mean, math.Sqrt(variance), record.Response.elasticity(common, weight)
 }
 
 // DrawSlopes writes to dst a draw from each arm's posterior marginal return at x, and says whether
@@ -70,10 +69,10 @@ func (p *Picker) DrawSlopes(dst, x []float64, rng *rand.Rand) bool {
 	if p.Market.Pool.silent() {
 		return false
 	}
-	width := p.Market.Pool.Width()
+	width, prior := p.Market.Pool.Width(), p.Market.Pool.prior()
 	for arm := range dst {
 		record := &p.Records[arm]
-		mean, deviation, elasticity := p.curve(record)
+		mean, deviation, elasticity := p.curve(record, &prior)
 		if dst[arm] = elasticity * (mean + width*deviation*rng.NormFloat64()); record.Usual > 0 {
 			dst[arm] *= math.Exp((elasticity - 1) * move(x[arm], record.Usual))
 		}
@@ -88,9 +87,10 @@ func (p *Picker) Estimate() *Function {
 	if p.Market.Pool.silent() {
 		return f
 	}
+	prior := p.Market.Pool.prior()
 	for arm := range p.Records {
 		record := &p.Records[arm]
-		switch mean, _, elasticity := p.curve(record); {
+		switch mean, _, elasticity := p.curve(record, &prior); {
 		case record.Belief.Exposure == 0:
 		case record.Usual == 0 || mean <= 0 || elasticity > 0.99:
 			f.Linear[arm] = mean

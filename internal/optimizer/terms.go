@@ -28,8 +28,8 @@ type Terms struct {
 
 // Term is a coverage term, or else a saturation term.
 type Term struct {
-	Coverage   *Coverage   `cbor:"1,keyasint,omitempty"`
-	Saturation *Saturation `cbor:"2,keyasint,omitempty"`
+	Coverage   *Coverage   `msg:"1,omitempty"`
+	Saturation *Saturation `msg:"2,omitempty"`
 }
 
 func (t Term) weight() *float64 {

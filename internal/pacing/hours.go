@@ -3,10 +3,10 @@ package pacing
 // Hours learns when a budget's day ends. Its arms may be offered only in office hours, say, and a plan
 // that counted on the session's evening traffic would leave that part unspent.
 type Hours struct {
-	Day int32 `cbor:"1,keyasint,omitempty"`
+	Day int32 `msg:"1,omitempty"`
 	// Last is the end of the last hour with an offer, from 1 to 24: on Day, and on the two days before it
 	// that had any. It is counted back from the day's end, so that a change of the clocks does not move it.
-	Last [3]int8 `cbor:"2,keyasint"`
+	Last [3]int8 `msg:"2"`
 }
 
 // Offer notes that a budget's arms have been offered now, and says whether that is news.

@@ -38,15 +38,15 @@ func (s *Shape) between(from, to int64) float64 {
 // Arrivals counts the requests of the current local hour.
 type Arrivals struct {
 	// Since is the local instant from which Count runs; zero before the first request.
-	Since int64 `cbor:"1,keyasint,omitempty"`
-	Count int64 `cbor:"2,keyasint,omitempty"`
+	Since int64 `msg:"1,omitempty"`
+	Count int64 `msg:"2,omitempty"`
 }
 
 // Forecast learns the traffic's shape from the hours that have passed.
 type Forecast struct {
 	// Mean is the requests in each hour of the week, over the last few Weeks in which it was seen.
-	Mean  [weekHours]float32 `cbor:"1,keyasint"`
-	Weeks [weekHours]uint8   `cbor:"2,keyasint"`
+	Mean  [weekHours]float32 `msg:"1"`
+	Weeks [weekHours]uint8   `msg:"2"`
 }
 
 const (

@@ -6,12 +6,9 @@ import "encoding/binary"
 // steps as the step and the run's length. So 0, 1, 2... and a settled decision's zeros take a few bytes.
 type Counts []int64
 
-// MarshalBinary implements encoding.BinaryMarshaler.
-func (c Counts) MarshalBinary() ([]byte, error) {
-	if len(c) == 0 {
-		return nil, nil
-	}
-	data := binary.AppendUvarint(make([]byte, 0, 2*len(c)+8), uint64(len(c)))
+// AppendBinary implements encoding.BinaryAppender.
+func (c Counts) AppendBinary(data []byte) ([]byte, error) {
+	data = binary.AppendUvarint(data, uint64(len(c)))
 	for i, last := 0, int64(0); i < len(c); {
 		step, first := c[i]-last, i
 		for ; i < len(c) && c[i]-last == step; i++ {
@@ -24,10 +21,13 @@ func (c Counts) MarshalBinary() ([]byte, error) {
 	return data, nil
 }
 
+// IsZero says whether there is nothing to store.
+func (c Counts) IsZero() bool { return len(c) == 0 }
+
 // UnmarshalBinary implements encoding.BinaryUnmarshaler.
 func (c *Counts) UnmarshalBinary(data []byte) error {
 	length, n := binary.Uvarint(data)
-	if n < 0 || length > maxLength {
+	if n <= 0 || length > maxLength {
 		return errDamaged
 	}
 	values, last := make(Counts, 0, length), int64(0)

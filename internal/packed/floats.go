@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // Floats are all finite. They are stored as their count, a bit for each that is not zero, and then
@@ -12,34 +13,36 @@ type Floats []float64
 
 const exponentBits = 0x7ff << 52
 
-// MarshalBinary implements encoding.BinaryMarshaler.
-func (f Floats) MarshalBinary() ([]byte, error) {
-	if len(f) == 0 {
-		return nil, nil
-	}
-	data := make([]byte, binary.MaxVarintLen32+len(f)/8+1+8*len(f))
-	start := binary.PutUvarint(data, uint64(len(f)))
-	present, end := data[start:], start+(len(f)+7)/8
-	for i, v := range f {
-		word := math.Float64bits(v)
-		if word&exponentBits == exponentBits {
-			return nil, errRange
+// AppendBinary implements encoding.BinaryAppender.
+func (f Floats) AppendBinary(data []byte) ([]byte, error) {
+	data = binary.AppendUvarint(data, uint64(len(f)))
+	groups := (len(f) + 7) / 8
+	start, end := len(data), len(data)+groups
+	data = slices.Grow(data, groups+8*len(f))[:end+8*len(f)]
+	var exponents uint64
+	for group := range groups {
+		present := uint64(0)
+		for i, v := range f[8*group : min(8*group+8, len(f))] {
+			// Zeros fall at random, so this is faster than a branch.
+			word := math.Float64bits(v)
+			kept := (word | -word) >> 63
+			binary.LittleEndian.PutUint64(data[end:], word)
+			present, end = present|kept<<(i&7), end+8*int(kept)
+			exponents = max(exponents, word&exponentBits)
 		}
-		// Zeros fall at random, so this is faster than a branch.
-		kept := int((word | -word) >> 63)
-		binary.LittleEndian.PutUint64(data[end:], word)
-		present[i>>3] |= byte(kept) << (i & 7)
-		end += 8 * kept
+		data[start+group] = byte(present)
+	}
+	if exponents == exponentBits {
+		return nil, errRange
 	}
 	return data[:end], nil
 }
 
+// IsZero says whether there is nothing to store.
+func (f Floats) IsZero() bool { return len(f) == 0 }
+
 // UnmarshalBinary implements encoding.BinaryUnmarshaler.
 func (f *Floats) UnmarshalBinary(data []byte) error {
-	if len(data) == 0 {
-		*f = Floats{}
-		return nil
-	}
 	length, start := binary.Uvarint(data)
 	if start <= 0 || length > 8*uint64(len(data)-start) {
 		return errDamaged

@@ -1,9 +1,19 @@
-// Package packed has slices that are stored as one byte string, which is many times faster than
-// encoding each element, and smaller where many are zero or alike. Tag an optional one omitzero: for
-// omitempty, the CBOR library encodes it twice.
+// Package packed has what stored rows are made of. A row is a struct whose fields have msg tags, in
+// MessagePack; .ci/generate writes its encoders. Vectors are stored as one byte string, which is many
+// times faster than encoding each element, and smaller where many are zero or alike.
 package packed
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/tinylib/msgp/msgp"
+)
+
+// Row is a value that is stored under one key.
+type Row interface {
+	msgp.Marshaler
+	msgp.Unmarshaler
+}
 
 // maxLength is far above any stored vector. It keeps a damaged one from asking for all memory.
 const maxLength = 1 << 20

@@ -11,20 +11,20 @@ import (
 )
 
 func TestTheEncodingIsFixed(t *testing.T) {
-	floats, err := packed.Floats{1, 0, math.Copysign(0, -1), 5e-324}.MarshalBinary()
+	floats, err := packed.Floats{1, 0, math.Copysign(0, -1), 5e-324}.AppendBinary(nil)
 	require.NoError(t, err)
 	assert.Equal(t, []byte{4, 0b1101, 0, 0, 0, 0, 0, 0, 0xf0, 0x3f, 0, 0, 0, 0, 0, 0, 0, 0x80, 1, 0, 0, 0, 0, 0, 0, 0}, floats)
-	counts, err := packed.Counts{0, 1, 2, 3, 300, 0, 0}.MarshalBinary()
+	counts, err := packed.Counts{0, 1, 2, 3, 300, 0, 0}.AppendBinary(nil)
 	require.NoError(t, err)
 	assert.Equal(t, []byte{7, 0, 1, 2, 3, 0xd2, 4, 1, 0xd7, 4, 1, 0, 1}, counts)
 }
 
 func TestWhatCannotBeReadIsNotWritten(t *testing.T) {
 	for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
-		_, err := packed.Floats{1, bad}.MarshalBinary()
+		_, err := packed.Floats{1, bad}.AppendBinary(nil)
 		assert.Error(t, err, bad)
 	}
-	_, err := packed.Counts{1, -1}.MarshalBinary()
+	_, err := packed.Counts{1, -1}.AppendBinary(nil)
 	assert.Error(t, err)
 }
 
@@ -61,14 +61,14 @@ func FuzzVectorsRoundTrip(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var floats, read packed.Floats
 		if floats.UnmarshalBinary(data) == nil {
-			written, err := floats.MarshalBinary()
+			written, err := floats.AppendBinary(nil)
 			require.NoError(t, err)
 			require.NoError(t, read.UnmarshalBinary(written))
 			require.Equal(t, floats, read)
 		}
 		var counts, again packed.Counts
 		if counts.UnmarshalBinary(data) == nil {
-			written, err := counts.MarshalBinary()
+			written, err := counts.AppendBinary(nil)
 			require.NoError(t, err)
 			require.NoError(t, again.UnmarshalBinary(written))
 			require.Equal(t, counts, again)

@@ -10,13 +10,13 @@ import (
 
 // Adjustment books money outside any decision. It is stored for as long as its session.
 type Adjustment struct {
-	ID     string `cbor:"-"`
-	Budget string `cbor:"1,keyasint"`
+	ID     string
+	Budget string `msg:"1"`
 	// Day is YYYY-MM-DD, or empty for today.
-	Day     string `cbor:"2,keyasint,omitempty"`
-	Spent   int64  `cbor:"3,keyasint,omitempty"`
-	Assumed int64  `cbor:"4,keyasint,omitempty"`
-	Reason  string `cbor:"5,keyasint,omitempty"`
+	Day     string `msg:"2,omitempty"`
+	Spent   int64  `msg:"3,omitempty"`
+	Assumed int64  `msg:"4,omitempty"`
+	Reason  string `msg:"5,omitempty"`
 }
 
 // Adjust applies an adjustment once, and says whether it had been applied before.
@@ -55,7 +55,7 @@ func (s *Session) Adjust(a Adjustment, now int64) (duplicate bool, err error) {
 	if b.spec != nil {
 		s.replan(b)
 	}
-	s.changes.put(adjustmentRows+a.ID, encode(a))
+	s.changes.put(adjustmentRows+a.ID, encode(&a))
 	return false, s.addSpend(b, day, "", change)
 }
 

@@ -78,14 +78,14 @@ func (a *allocator) charges(d *decision, r *report) (charges []optimizer.Charge)
 const leastTelling = 10
 
 func (a *allocator) learnCost(d *decision, c *costing) {
-	model := &a.costs[c.hold.Resource]
+	model, usual := a.editCosts(c.hold.Resource), a.worst[c.hold.Resource]
 	worst, slopes := make([]float64, len(a.arms)), make([]float64, len(a.arms))
 	held, predicted, actual, observed := 0.0, 0.0, float64(c.lump), c.slopes != nil
 	for part, slot := range d.Arms {
-		if d.has(part, unused) || !a.limited(int(slot), c.hold.Resource) {
+		if d.has(part, unused) || usual[slot] == 0 && !a.limited(int(slot), c.hold.Resource) {
 			continue
 		}
-		if worst[slot] = float64(a.arms[slot].worst[c.hold.Resource]); len(c.hold.Worst) > 0 {
+		if worst[slot] = usual[slot]; len(c.hold.Worst) > 0 {
 			worst[slot] = float64(c.hold.Worst[part])
 		}
 		settled, share := c.parts[part], d.Shares[part]
@@ -110,6 +110,7 @@ func (a *allocator) learnCost(d *decision, c *costing) {
 	}
 	model.Level.Observe(predicted, actual)
 	model.Holds.Observe(held, actual)
+	a.stale = true
 }
 
 func (a *allocator) observe(d *decision, part int) {

@@ -48,8 +48,11 @@ func benchSession(b testing.TB, action session.Action, arms, slots int, rng *ran
 	return s, spec.Arms
 }
 
+var buffer session.Buffer
+
 func flushed(s *session.Session) (bytes int) {
-	for _, row := range s.Flush().Rows {
+	defer buffer.Reset()
+	for _, row := range s.Flush(&buffer).Rows {
 		bytes += len(row.Key) + len(row.Value)
 	}
 	s.Committed()

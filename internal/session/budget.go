@@ -23,17 +23,17 @@ type budget struct {
 }
 
 type budgetState struct {
-	Account ledger.Account `cbor:"1,keyasint"`
-	Anchor  pacing.Anchor  `cbor:"2,keyasint,omitzero"`
+	Account ledger.Account `msg:"1"`
+	Anchor  pacing.Anchor  `msg:"2"`
 	// For picks: the price, the position and use at which it last moved, what holds come to, and when offers end.
-	Price optimizer.Price     `cbor:"3,keyasint,omitzero"`
-	Moved pacing.Anchor       `cbor:"4,keyasint,omitzero"`
-	Usage optimizer.Usage     `cbor:"5,keyasint,omitzero"`
-	Holds optimizer.HoldSizes `cbor:"8,keyasint,omitzero"`
-	Hours pacing.Hours        `cbor:"9,keyasint,omitzero"`
+	Price optimizer.Price     `msg:"3"`
+	Moved pacing.Anchor       `msg:"4"`
+	Usage optimizer.Usage     `msg:"5"`
+	Holds optimizer.HoldSizes `msg:"8"`
+	Hours pacing.Hours        `msg:"9"`
 	// For allocations: how often requests come, and the part of its targets that recent ones missed.
-	Cadence pacing.Cadence `cbor:"6,keyasint,omitzero"`
-	Missed  float64        `cbor:"7,keyasint,omitempty"`
+	Cadence pacing.Cadence `msg:"6"`
+	Missed  float64        `msg:"7,omitempty"`
 }
 
 func (b *budget) samePlan(old *budget) bool {

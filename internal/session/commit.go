@@ -20,27 +20,33 @@ type commit struct {
 const MaxBacklog = 100_000
 
 // committer writes the changes of all sessions that have some, with one sync, while the next lot
-// gathers. So a session has one commit in flight, and its lock is never held across a sync.
+// gathers. A session has one commit in flight, and its lock is never held across a sync. The committer
+// waits for no session's lock either: one that is busy is left to a goroutine of its own.
 type committer struct {
 	queueMu sync.Mutex
+	// queue holds sessions with changes and no commit in flight.
 	queue   []*entry
 	wake    chan struct{}
 	stop    chan struct{}
 	stopped chan struct{}
 	backlog atomic.Int64
+	busy    sync.WaitGroup
 }
 
 func (m *Manager) startCommitter() {
 	m.wake, m.stop, m.stopped = make(chan struct{}, 1), make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(m.stopped)
-		for {
+		for next := new(lot); ; {
 			select {
 			case <-m.wake:
 				m.gather()
-				m.commitQueued()
+				m.commitQueued(next)
 			case <-m.stop:
-				m.commitQueued()
+				for m.backlog.Load() > 0 {
+					m.commitQueued(next)
+					m.busy.Wait()
+				}
 				return
 			}
 		}
@@ -73,8 +79,9 @@ func (m *Manager) enqueue(e *entry) *commit {
 		return e.flying
 	}
 	if e.pending == nil {
-		e.pending = &commit{done: make(chan struct{})}
-		m.push(e)
+		if e.pending = (&commit{done: make(chan struct{})}); e.flying == nil {
+			m.push(e)
+		}
 	}
 	e.pending.calls++
 	m.backlog.Add(1)
@@ -87,46 +94,72 @@ func (m *Manager) finish(c *commit, err error) {
 	close(c.done)
 }
 
-type flight struct {
-	entry  *entry
-	commit *commit
+// lot is the commits that share a sync.
+type lot struct {
+	entries []*entry
+	commits []*commit
+	changes []store.Change
+	buffer  Buffer
 }
 
-func (m *Manager) commitQueued() {
+func (m *Manager) commitQueued(next *lot) {
 	m.queueMu.Lock()
 	queue := m.queue
 	m.queue = nil
 	m.queueMu.Unlock()
 
-	flights, changes := make([]flight, 0, len(queue)), make([]store.Change, 0, len(queue))
-	// A session that was dropped and read again may be queued twice, and has only one change to give.
+	// A session that was dropped and read again may be queued twice, and a lot has one change for each.
 	taken := make(map[string]bool, len(queue))
 	for _, e := range queue {
-		e.mu.Lock()
-		if e.pending != nil && taken[e.id] {
-			m.push(e)
-		} else if e.pending != nil {
-			var change store.Change
-			if err := contain(func() error { change = e.session.Flush(); return nil }); err != nil {
-				_ = m.drop(e, err)
-			} else {
-				change.Epoch, e.flying, e.pending, taken[e.id] = e.epoch, e.pending, nil, true
-				flights, changes = append(flights, flight{e, e.flying}), append(changes, change)
-			}
+		if !taken[e.id] && e.mu.TryLock() {
+			taken[e.id] = true
+			m.flush(e, next)
+			continue
 		}
-		e.mu.Unlock()
+		m.busy.Go(func() {
+			var own lot
+			e.mu.Lock()
+			m.flush(e, &own)
+			m.write(&own)
+		})
 	}
-	if len(changes) == 0 {
+	m.write(next)
+}
+
+// flush adds a locked session's changes to a lot, and unlocks it.
+func (m *Manager) flush(e *entry, l *lot) {
+	defer e.mu.Unlock()
+	if e.pending == nil || e.flying != nil {
+		return
+	}
+	var change store.Change
+	if err := contain(func() error { change = e.session.Flush(&l.buffer); return nil }); err != nil {
+		_ = m.drop(e, err)
+		return
+	}
+	change.Epoch, e.flying, e.pending = e.epoch, e.pending, nil
+	l.entries, l.commits, l.changes = append(l.entries, e), append(l.commits, e.flying), append(l.changes, change)
+}
+
+// write makes a lot durable, answers its calls, and empties it.
+func (m *Manager) write(l *lot) {
+	if len(l.changes) == 0 {
 		return
 	}
 	ctx, cancel := storeContext()
 	defer cancel()
 	began := time.Now()
-	errs := m.store.Commit(ctx, changes)
+	errs := m.store.Commit(ctx, l.changes)
 	m.OnCommit(time.Since(began))
-	for i, f := range flights {
-		m.land(f, errs[i])
+	for i, e := range l.entries {
+		if c := l.commits[i]; e.mu.TryLock() {
+			m.land(e, c, errs[i])
+		} else {
+			m.busy.Go(func() { e.mu.Lock(); m.land(e, c, errs[i]) })
+		}
 	}
+	l.buffer.Reset()
+	*l = lot{buffer: l.buffer}
 }
 
 func (m *Manager) push(e *entry) {
@@ -139,20 +172,21 @@ func (m *Manager) push(e *entry) {
 	}
 }
 
-func (m *Manager) land(f flight, err error) {
-	e := f.entry
-	e.mu.Lock()
+// land tells a locked session and its callers what became of a commit, and unlocks it.
+func (m *Manager) land(e *entry, c *commit, err error) {
 	switch {
-	case e.flying != f.commit: // The session has been dropped since.
+	case e.flying != c: // The session has been dropped since.
 	case err != nil:
 		_ = m.drop(e, err)
 	default:
-		e.flying = nil
 		e.session.Committed()
+		if e.flying = nil; e.pending != nil {
+			m.push(e)
+		}
 	}
 	e.mu.Unlock()
 	if err != nil {
 		err = errUnavailable
 	}
-	m.finish(f.commit, err)
+	m.finish(c, err)
 }

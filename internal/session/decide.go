@@ -31,22 +31,22 @@ type Candidate struct {
 
 // Answer is a decision, or the reason why there is none. It is stored for retries.
 type Answer struct {
-	ID          string        `cbor:"1,keyasint"`
-	Round       int64         `cbor:"2,keyasint"`
-	Revision    int64         `cbor:"3,keyasint"`
-	Allocation  packed.Floats `cbor:"4,keyasint,omitzero"`
-	Picks       []Pick        `cbor:"5,keyasint,omitempty"`
-	Probe       packed.Floats `cbor:"6,keyasint,omitzero"`
-	Held        []Amount      `cbor:"7,keyasint,omitempty"`
-	UnknownArms []string      `cbor:"8,keyasint,omitempty"`
-	Empty       EmptyReason   `cbor:"-"`
+	ID          string        `msg:"1"`
+	Round       int64         `msg:"2"`
+	Revision    int64         `msg:"3"`
+	Allocation  packed.Floats `msg:"4,omitzero"`
+	Picks       []Pick        `msg:"5,omitempty"`
+	Probe       packed.Floats `msg:"6,omitzero"`
+	Held        []Amount      `msg:"7,omitempty"`
+	UnknownArms []string      `msg:"8,omitempty"`
+	Empty       EmptyReason
 }
 
 // Pick is one arm to show.
 type Pick struct {
-	Arm        string  `cbor:"1,keyasint"`
-	Propensity float64 `cbor:"2,keyasint"`
-	Bid        int64   `cbor:"3,keyasint,omitempty"`
+	Arm        string  `msg:"1"`
+	Propensity float64 `msg:"2"`
+	Bid        int64   `msg:"3,omitempty"`
 }
 
 // EmptyReason is why nothing was decided. Where arms were passed over for different reasons, the

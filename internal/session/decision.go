@@ -13,45 +13,45 @@ import (
 type decision struct {
 	number int64
 
-	Time int64      `cbor:"1,keyasint"`
-	Day  ledger.Day `cbor:"2,keyasint"`
+	Time int64      `msg:"1"`
+	Day  ledger.Day `msg:"2"`
 	// Arms are slots: all of the session's for an allocation, in order; otherwise the picks.
-	Arms packed.Counts `cbor:"3,keyasint"`
+	Arms packed.Counts `msg:"3"`
 	// Shares is the allocation, and Scores the scores of ranked picks.
-	Shares packed.Floats `cbor:"4,keyasint,omitzero"`
-	Scores packed.Floats `cbor:"5,keyasint,omitzero"`
-	Holds  []hold        `cbor:"6,keyasint,omitempty"`
-	Claims []claim       `cbor:"7,keyasint,omitempty"`
+	Shares packed.Floats `msg:"4,omitzero"`
+	Scores packed.Floats `msg:"5,omitzero"`
+	Holds  []hold        `msg:"6,omitempty"`
+	Claims []claim       `msg:"7,omitempty"`
 	// HoldUntil is when the holds time out; zero once they have.
-	HoldUntil int64 `cbor:"8,keyasint,omitempty"`
+	HoldUntil int64 `msg:"8,omitempty"`
 	// CountAt is when the outcomes that are still waiting will be learnt from; zero if none is.
-	CountAt int64 `cbor:"9,keyasint,omitempty"`
+	CountAt int64 `msg:"9,omitempty"`
 	// Flags and Rewards are nil until a part has one.
-	Flags    []flags       `cbor:"10,keyasint,omitempty"`
-	Rewards  packed.Floats `cbor:"11,keyasint,omitzero"`
-	Receipts []receipt     `cbor:"12,keyasint,omitempty"`
+	Flags    []flags       `msg:"10,omitempty"`
+	Rewards  packed.Floats `msg:"11,omitzero"`
+	Receipts []receipt     `msg:"12,omitempty"`
 	// Probed says that the caller was given a probe, and Valued that f_t has been reported.
-	Probed bool `cbor:"13,keyasint,omitempty"`
-	Valued bool `cbor:"14,keyasint,omitempty"`
+	Probed bool `msg:"13,omitempty"`
+	Valued bool `msg:"14,omitempty"`
 	// Order is the config's OrderSince, for slates.
-	Order int64 `cbor:"15,keyasint,omitempty"`
+	Order int64 `msg:"15,omitempty"`
 }
 
 // hold is what remains held of one resource.
 type hold struct {
-	Resource int           `cbor:"1,keyasint,omitempty"`
-	Amounts  packed.Counts `cbor:"2,keyasint"`
+	Resource int           `msg:"1,omitempty"`
+	Amounts  packed.Counts `msg:"2"`
 	// Worst is the request's max_cost, for an allocation that replaced the arms' own.
-	Worst packed.Counts `cbor:"3,keyasint,omitzero"`
+	Worst packed.Counts `msg:"3,omitzero"`
 }
 
 // claim ties a budget to the parts that drew on it.
 type claim struct {
-	Budget int `cbor:"1,keyasint,omitempty"`
+	Budget int `msg:"1,omitempty"`
 	// Parts is nil for all.
-	Parts   packed.Counts `cbor:"2,keyasint,omitzero"`
-	Limits  ledger.Limits `cbor:"3,keyasint"`
-	Release bool          `cbor:"4,keyasint,omitempty"`
+	Parts   packed.Counts `msg:"2,omitzero"`
+	Limits  ledger.Limits `msg:"3"`
+	Release bool          `msg:"4,omitempty"`
 }
 
 // flags is what has become of a part.

@@ -2,30 +2,28 @@ package session
 
 import (
 	"math"
-	"slices"
 	"time"
 
-	"example.com/paceline/internal/packed"
 	"example.com/paceline/internal/store"
 )
 
 // retention says which settled decisions are still stored.
 type retention struct {
 	// Floor is the watermark by number: rows below it are deleted. It never goes back.
-	Floor int64  `cbor:"1,keyasint,omitempty"`
-	Marks []mark `cbor:"2,keyasint,omitempty"`
+	Floor int64  `msg:"1,omitempty"`
+	Marks []mark `msg:"2,omitempty"`
 	// Marked is when the last mark was made.
-	Marked int64 `cbor:"3,keyasint,omitempty"`
+	Marked int64 `msg:"3,omitempty"`
 	// The watermark by time stands still until Grace.
-	Grace int64 `cbor:"4,keyasint,omitempty"`
+	Grace int64 `msg:"4,omitempty"`
 }
 
 // mark says that the decisions below a number were made by a time, and that none from that number
 // on needs an order of arms from before Order.
 type mark struct {
-	Below int64 `cbor:"1,keyasint"`
-	Time  int64 `cbor:"2,keyasint"`
-	Order int64 `cbor:"3,keyasint,omitempty"`
+	Below int64 `msg:"1"`
+	Time  int64 `msg:"2"`
+	Order int64 `msg:"3,omitempty"`
 }
 
 // Rows are deleted in steps of a sixteenth of the window, as a store pays for each range it clears.
@@ -135,45 +133,3 @@ func (s *Session) Due() int64 {
 // goalWatch is how long a session with a goal is left alone. It falls behind fastest when no call
 // comes, and its metrics must show that.
 const goalWatch = int64(15 * time.Minute)
-
-// rememberOrder keeps the outgoing order of arms for the slates that were decided under it, as a
-// reward function may yet be reported in that order.
-func (s *Session) rememberOrder(next *config) {
-	if s.config.Spec.Action == Slate && s.header.Decisions > s.config.OrderSince {
-		s.changes.put(numberedKey(orderRows, s.config.OrderSince), encode(counts(s.order)))
-	}
-	next.OrderSince = s.header.Decisions
-}
-
-// orderOf returns the slots that a report's dense vectors refer to.
-func (s *Session) orderOf(d *decision) ([]int, error) {
-	order := d.Arms
-	if s.config.Spec.Action == Slate {
-		if d.Order == s.config.OrderSince {
-			return s.order, nil
-		}
-		if found, err := s.readInto(numberedKey(orderRows, d.Order), &order); err != nil {
-			return nil, err
-		} else if !found {
-			return nil, damaged("the arms of decision %d are missing", d.number)
-		}
-	}
-	if slices.EqualFunc(order, s.order, func(a int64, b int) bool { return a == int64(b) }) {
-		return s.order, nil
-	}
-	slots := make([]int, len(order))
-	for i, slot := range order {
-		if slots[i] = int(slot); slot >= int64(len(s.arms)) {
-			return nil, damaged("decision %d names an unknown arm", d.number)
-		}
-	}
-	return slots, nil
-}
-
-func counts(values []int) packed.Counts {
-	converted := make(packed.Counts, len(values))
-	for i, v := range values {
-		converted[i] = int64(v)
-	}
-	return converted
-}

@@ -83,8 +83,8 @@ func FuzzStoredRow(f *testing.F) {
 	for i, s := range samples {
 		for k, row := range s.rows {
 			f.Add(uint8(i), uint8(k), row.Value)
-			f.Add(uint8(i), uint8(k), []byte{0xa0})
-			f.Add(uint8(i), uint8(k), []byte{0xf6})
+			f.Add(uint8(i), uint8(k), []byte{0x80})
+			f.Add(uint8(i), uint8(k), []byte{0xc0})
 		}
 	}
 	f.Fuzz(func(t *testing.T, which, place uint8, value []byte) {

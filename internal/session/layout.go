@@ -12,25 +12,25 @@ import (
 // config is the spec, and the numbers by which stored state refers to its names. An arm or budget
 // keeps its slot when it is removed, so that late reports find it.
 type config struct {
-	Spec      Spec         `cbor:"1,keyasint"`
-	Key       [16]byte     `cbor:"2,keyasint"`
-	Resources []string     `cbor:"3,keyasint,omitempty"`
-	Arms      []armSlot    `cbor:"4,keyasint"`
-	Budgets   []budgetSlot `cbor:"5,keyasint,omitempty"`
+	Spec      Spec         `msg:"1"`
+	Key       [16]byte     `msg:"2"`
+	Resources []string     `msg:"3,omitempty"`
+	Arms      []armSlot    `msg:"4"`
+	Budgets   []budgetSlot `msg:"5,omitempty"`
 	// OrderSince is the first decision for which the arms have had their present order.
-	OrderSince int64 `cbor:"6,keyasint,omitempty"`
+	OrderSince int64 `msg:"6,omitempty"`
 }
 
 type armSlot struct {
-	ID string `cbor:"1,keyasint"`
+	ID string `msg:"1"`
 	// Removed arms appear only in decisions numbered below Until.
-	Removed bool  `cbor:"2,keyasint,omitempty"`
-	Until   int64 `cbor:"3,keyasint,omitempty"`
+	Removed bool  `msg:"2,omitempty"`
+	Until   int64 `msg:"3,omitempty"`
 }
 
 type budgetSlot struct {
-	ID       string `cbor:"1,keyasint"`
-	Resource int    `cbor:"2,keyasint,omitempty"`
+	ID       string `msg:"1"`
+	Resource int    `msg:"2,omitempty"`
 }
 
 // layout is the config, indexed for requests.

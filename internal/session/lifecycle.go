@@ -34,7 +34,7 @@ func (m *Manager) Create(spec Spec) (Spec, error) {
 	}
 	ctx, cancel := storeContext()
 	defer cancel()
-	rows := slices.DeleteFunc(s.Flush().Rows, func(row store.Row) bool { return row.Value == nil })
+	rows := slices.DeleteFunc(s.Flush(new(Buffer)).Rows, func(row store.Row) bool { return row.Value == nil })
 	epoch, err := m.store.Create(ctx, spec.ID, rows)
 	if errors.Is(err, store.ErrExists) {
 		return Spec{}, errExists(spec.ID)

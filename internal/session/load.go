@@ -52,7 +52,7 @@ func (s *Session) rebuild() error {
 		slices.ContainsFunc(c.Budgets, func(b budgetSlot) bool { return b.Resource < 0 || b.Resource >= len(c.Resources) }) {
 		return damaged("its arms and budgets have no places")
 	}
-	if s.header.Random == nil || len(s.costs) != len(c.Resources) {
+	if s.header.Random == nil {
 		return damaged("a row is missing")
 	}
 	s.layout = c.index()
@@ -65,21 +65,23 @@ func (s *Session) rebuild() error {
 }
 
 func (s *Session) loadRow(row store.Row) error {
-	if state := s.policy.row(row.Key); state != nil && row.Key != termRows {
+	if state := s.policy.row(row.Key); state != nil {
 		return decode(row.Value, state)
 	}
 	if len(row.Key) != len(numberedKey(armRows, 0)) {
 		return damaged("unknown row %q", row.Key)
 	}
 	number := binary.BigEndian.Uint64([]byte(row.Key[1:]))
-	terms, hasTerms := s.policy.row(termRows).(*optimizer.Terms)
+	terms := s.policy.terms()
 	switch prefix := row.Key[:1]; {
+	case prefix == costRows && number < uint64(len(s.costs)):
+		return decode(row.Value, &s.costs[number])
 	case prefix == armRows && number < uint64(len(s.arms)):
 		s.growRecords()
 		return decode(row.Value, &s.picker.Records[number])
 	case prefix == budgetRows && number < uint64(len(s.budgets)):
 		return decode(row.Value, &s.budgets[number].budgetState)
-	case prefix == termRows && hasTerms && number == uint64(len(terms.List)):
+	case prefix == termRows && terms != nil && number == uint64(len(terms.List)):
 		terms.List = append(terms.List, optimizer.Term{})
 		return decode(row.Value, &terms.List[number])
 	case prefix == openRows && number < uint64(s.header.Decisions):

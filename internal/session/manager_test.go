@@ -1,11 +1,13 @@
 package session_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,6 +20,30 @@ import (
 func decideOnce(s *session.Session, now int64) error {
 	_, err := s.Decide(&session.Request{}, now)
 	return err
+}
+
+func TestASlowCallHoldsUpOnlyItsOwnSession(t *testing.T) {
+	r, other := newRig(t, cappedSpec(session.Slate, 1)), cappedSpec(session.Slate, 1)
+	other.ID = "other"
+	_, err := r.Create(other)
+	require.NoError(t, err)
+
+	// The slow call begins with one commit of its session in flight, and another waiting.
+	r.store.stall.Lock()
+	first := r.Start("s", decideOnce)
+	require.Eventually(t, func() bool { return r.store.arrived.Load() > 0 }, time.Minute, time.Millisecond)
+	second, entered, release := r.Start("s", decideOnce), make(chan struct{}), make(chan struct{})
+	go r.Start("s", func(*session.Session, int64) error { close(entered); <-release; return nil })
+	<-entered
+	r.store.stall.Unlock()
+
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	assert.NoError(t, r.Do(ctx, "other", decideOnce))
+	close(release)
+	require.NoError(t, errors.Join(first.Wait(t.Context()), second.Wait(t.Context())))
+	r.restart()
+	assert.EqualValues(t, 2, r.status().Rounds)
 }
 
 func TestCallsOnManySessionsShareACommit(t *testing.T) {

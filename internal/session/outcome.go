@@ -4,11 +4,11 @@ package session
 // reward has had time to come would favour the arms whose rewards come fastest.
 type patience struct {
 	// Lag is a fading maximum of the age at which a reward followed an earlier report.
-	Lag int64 `cbor:"1,keyasint,omitempty"`
+	Lag int64 `msg:"1,omitempty"`
 	// Silent is the part of recent picks that had no report by reward_wait.
-	Silent float64 `cbor:"2,keyasint,omitempty"`
+	Silent float64 `msg:"2,omitempty"`
 	// BadNews says that some outcome has come with no reward.
-	BadNews bool `cbor:"3,keyasint,omitempty"`
+	BadNews bool `msg:"3,omitempty"`
 }
 
 const (

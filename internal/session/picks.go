@@ -2,6 +2,7 @@ package session
 
 import (
 	"example.com/paceline/internal/optimizer"
+	"example.com/paceline/internal/packed"
 )
 
 // picks is the policy of a session that serves whole arms. Each candidate becomes an offer, valued
@@ -95,19 +96,22 @@ func (p *picks) holdFor(c choice, resource int) int64 {
 func (p *picks) makeOffers() EmptyReason {
 	p.offers, p.worst, p.touched = p.offers[:0], p.worst[:0], p.touched[:0]
 	reason := NoCandidates
-	for _, c := range p.request.candidates {
+	for i := range p.request.candidates {
+		c := &p.request.candidates[i]
 		if why := p.blocked(c); why != 0 {
 			reason = max(reason, why)
 			continue
 		}
 		spec := p.arms[c.slot].spec
-		p.offers = append(p.offers, optimizer.Offer{Arm: c.slot, Value: c.score, Min: spec.MinShare, Max: spec.MaxShare})
-		p.worst = append(p.worst, c.worst)
+		// Filled in place: a literal is built on the stack and copied, which stalls for longer than the rest takes.
+		p.offers, p.worst = append(p.offers, optimizer.Offer{}), append(p.worst, c.worst)
+		o := &p.offers[len(p.offers)-1]
+		o.Arm, o.Value, o.Min, o.Max = c.slot, c.score, spec.MinShare, spec.MaxShare
 	}
 	return reason
 }
 
-func (p *picks) blocked(c candidate) EmptyReason {
+func (p *picks) blocked(c *candidate) EmptyReason {
 	if !p.arms[c.slot].active() {
 		return Paused
 	}
@@ -249,7 +253,7 @@ func (p *picks) learnCost(d *decision, c *costing) {
 			record.Usage = append(record.Usage, optimizer.Usage{})
 		}
 		record.Usage[resource].Observe(float64(settled.Freed), float64(settled.Cost))
-		p.costs[resource].Holds.Observe(float64(settled.Freed), float64(settled.Cost))
+		p.editCosts(resource).Holds.Observe(float64(settled.Freed), float64(settled.Cost))
 	}
 }
 
@@ -297,6 +301,8 @@ func (p *picks) benchmark(b *Benchmark) {
 	}
 }
 
-func (p *picks) row(string) any { return nil }
+func (p *picks) row(string) packed.Row { return nil }
+
+func (p *picks) terms() *optimizer.Terms { return nil }
 
 func (p *picks) fits() bool { return true }

@@ -14,8 +14,8 @@ import (
 // receipt records that a report was applied to one arm, or to the decision as a whole. Both numbers
 // are hashes, so how they are made is part of the stored format. A decision's are ordered by Key.
 type receipt struct {
-	_            struct{} `cbor:",toarray"`
-	Key, Content uint64
+	Key     uint64 `msg:"1"`
+	Content uint64 `msg:"2"`
 }
 
 func byKey(a, b receipt) int { return cmp.Compare(a.Key, b.Key) }

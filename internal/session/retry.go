@@ -9,14 +9,14 @@ import (
 // requestEras indexes answers by request id, on disk. Rows go into the current era; the one before
 // is cleared whole once all its rows have expired, and the current one then takes its place.
 type requestEras struct {
-	Current int64 `cbor:"1,keyasint,omitempty"`
+	Current int64 `msg:"1,omitempty"`
 	// Until is when the last row of the current and of the previous era expires; zero if it has none.
-	Until [2]int64 `cbor:"2,keyasint"`
+	Until [2]int64 `msg:"2"`
 }
 
 type storedAnswer struct {
-	Until  int64   `cbor:"1,keyasint"`
-	Answer *Answer `cbor:"2,keyasint"`
+	Until  int64   `msg:"1"`
+	Answer *Answer `msg:"2"`
 }
 
 // earlierAnswer returns the answer that a request id got within hold_timeout, or nil.
@@ -41,7 +41,7 @@ func (s *Session) rememberAnswer(id string, answer *Answer, until int64) {
 	if eras := &s.header.Requests; id != "" {
 		s.known.add(s.config.Spec.ID, id, eras.Current, eras.Until[0] == 0)
 		eras.Until[0] = max(eras.Until[0], until)
-		s.changes.put(numberedKey(requestRows, eras.Current)+id, encode(storedAnswer{until, answer}))
+		s.changes.put(numberedKey(requestRows, eras.Current)+id, encode(&storedAnswer{until, answer}))
 	}
 }
 

@@ -33,8 +33,8 @@ type rig struct {
 // watchedStore counts what passes through it, and can stall or fail.
 type watchedStore struct {
 	store.Store
-	commits, bytesWritten, bytesRead atomic.Int64
-	failReads, failAfterWrites       atomic.Bool
+	arrived, commits, bytesWritten, bytesRead atomic.Int64
+	failReads, failAfterWrites                atomic.Bool
 	// Unless it is zero, every flaky-th commit fails, and every second of those lands.
 	flaky atomic.Int64
 	// Commits wait while stall is locked.
@@ -67,6 +67,7 @@ func (w *watchedStore) Delete(ctx context.Context, id string, epoch store.Epoch)
 }
 
 func (w *watchedStore) Commit(ctx context.Context, changes []store.Change) []error {
+	w.arrived.Add(1)
 	w.stall.RLock()
 	defer w.stall.RUnlock()
 	for _, change := range changes {

@@ -5,27 +5,26 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+	"sync"
 
-	"github.com/fxamacker/cbor/v2"
-
-	"example.com/paceline/internal/optimizer"
+	"example.com/paceline/internal/pacing"
+	"example.com/paceline/internal/packed"
 	"example.com/paceline/internal/store"
 )
 
-// The keys of a session's rows, whose values are CBOR. Rows in capitals are read when the session
+// The keys of a session's rows, whose values are MessagePack. Rows in capitals are read when the session
 // is loaded. The others are cold: they grow with its history, and are read one at a time.
 const (
 	configRow    = "A"
 	headerRow    = "B"
 	forecastRow  = "C"
 	retentionRow = "D"
-	costsRow     = "E"
-	learnerRow   = "F"
-	playsRow     = "G"
-	rewardsRow   = "H"
-	pairwiseRow  = "I"
+	learnerRow   = "E"
+	playsRow     = "F"
+	rewardsRow   = "G"
+	pairwiseRow  = "H"
 	// These are followed by a number.
+	costRows   = "I"
 	armRows    = "J"
 	budgetRows = "K"
 	termRows   = "L"
@@ -78,54 +77,31 @@ func damaged(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
 }
 
-var decoder, _ = cbor.DecOptions{MaxArrayElements: MaxLinks}.DecMode()
-
-func encode(state any) []byte {
-	row, err := cbor.Marshal(state)
+func appendRow(buffer []byte, state packed.Row) []byte {
+	buffer, err := state.MarshalMsg(buffer)
 	if err != nil {
 		panic(err) // A vector that is not finite could not be read back, and must never be stored.
 	}
-	return row
+	return buffer
 }
 
-func decode(row []byte, state any) error {
-	if err := decoder.Unmarshal(row, state); err != nil {
+var scratchRows = sync.Pool{New: func() any { return new([]byte) }}
+
+// encode returns a row with no spare room, as it may be kept for long.
+func encode(state packed.Row) []byte {
+	scratch := scratchRows.Get().(*[]byte)
+	defer scratchRows.Put(scratch)
+	*scratch = appendRow((*scratch)[:0], state)
+	return slices.Clone(*scratch)
+}
+
+func decode(row []byte, state packed.Row) error {
+	if rest, err := state.UnmarshalMsg(row); err != nil {
 		return damaged("%v", err)
+	} else if len(rest) > 0 {
+		return damaged("a row has %d bytes too many", len(rest))
 	}
 	return nil
-}
-
-// changes is what has changed since the last flush.
-type changes struct {
-	// states are the keys of changed rows that are encoded only when flushed.
-	states  []string
-	budgets optimizer.Marks
-	// rows are encoded already; nil deletes. flushed are those of the commit in flight.
-	rows, flushed map[string][]byte
-	clear         []store.Range
-	flushes       uint32
-}
-
-func (c *changes) mark(keys ...string) {
-	for _, key := range keys {
-		if !slices.Contains(c.states, key) {
-			c.states = append(c.states, key)
-		}
-	}
-}
-
-func (c *changes) put(key string, row []byte) {
-	if c.rows == nil {
-		c.rows = map[string][]byte{}
-	}
-	c.rows[key] = row
-	c.mark(headerRow)
-}
-
-func (c *changes) remove(key string, stored bool) {
-	if c.put(key, nil); !stored {
-		delete(c.rows, key)
-	}
 }
 
 // read returns a cold row as it will be once all changes are durable.
@@ -140,7 +116,7 @@ func (s *Session) read(key string) ([]byte, error) {
 }
 
 // readInto decodes a cold row, and says whether there is one.
-func (s *Session) readInto(key string, state any) (bool, error) {
+func (s *Session) readInto(key string, state packed.Row) (bool, error) {
 	row, err := s.read(key)
 	if row == nil {
 		return false, err
@@ -149,56 +125,19 @@ func (s *Session) readInto(key string, state any) (bool, error) {
 }
 
 // state returns what is stored under a key that has no number, or nil.
-func (s *Session) state(key string) any {
+func (s *Session) state(key string) packed.Row {
 	switch key {
 	case configRow:
 		return &s.config
 	case headerRow:
 		return &s.header
 	case forecastRow:
-		return &s.forecast
+		if s.forecast == nil {
+			s.forecast = new(pacing.Forecast)
+		}
+		return s.forecast
 	case retentionRow:
 		return &s.retention
-	case costsRow:
-		return &s.costs
 	}
 	return s.policy.row(key)
 }
-
-// Changed says whether there is anything to flush. Every change touches the header.
-func (s *Session) Changed() bool { return len(s.changes.states) > 0 }
-
-// Flush returns all changes since the last flush, as one atomic write. Committed must follow before
-// the next.
-func (s *Session) Flush() store.Change {
-	s.flushSpend()
-	c := &s.changes
-	rows := make([]store.Row, 0, len(c.states)+c.budgets.Len()+s.picker.Changed.Len()+len(c.rows))
-	add := func(key string, state any) { rows = append(rows, store.Row{Key: key, Value: encode(state)}) }
-	for _, key := range c.states {
-		add(key, s.state(key))
-	}
-	for _, slot := range c.budgets.Drain() {
-		add(numberedKey(budgetRows, int64(slot)), &s.budgets[slot].budgetState)
-	}
-	for _, slot := range s.picker.Changed.Drain() {
-		add(numberedKey(armRows, int64(slot)), &s.picker.Records[slot])
-	}
-	if terms, ok := s.policy.row(termRows).(*optimizer.Terms); ok {
-		for _, place := range terms.Changed.Drain() {
-			add(numberedKey(termRows, int64(place)), &terms.List[place])
-		}
-	}
-	for key, row := range c.rows {
-		rows = append(rows, store.Row{Key: key, Value: row})
-	}
-	// A store inserts neighbours faster in order.
-	slices.SortFunc(rows, func(a, b store.Row) int { return strings.Compare(a.Key, b.Key) })
-	change := store.Change{Session: s.config.Spec.ID, Rows: rows, Clear: c.clear}
-	c.states, c.clear, c.rows, c.flushed = c.states[:0], nil, nil, c.rows
-	c.flushes++
-	return change
-}
-
-// Committed says that the last flush is durable.
-func (s *Session) Committed() { s.changes.flushed = nil }

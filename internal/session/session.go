@@ -2,7 +2,7 @@
 //
 // A Session takes calls and the time, and gives answers and the rows that changed. It reads cold
 // rows through a Reader and writes nothing itself. The Manager locks it, commits those rows, and
-// answers only once they are durable. Fields with a cbor tag are stored: their numbers and
+// answers only once they are durable. Fields with a msg tag are stored: their numbers and
 // meanings are a file format.
 package session
 
@@ -15,6 +15,7 @@ import (
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/optimizer"
 	"example.com/paceline/internal/pacing"
+	"example.com/paceline/internal/packed"
 )
 
 // Session is one learner with its budgets. It is not safe for concurrent use. A method that returns
@@ -47,20 +48,20 @@ type Session struct {
 // header is the state that nearly every call changes.
 type header struct {
 	// Clock is the latest time seen. It never goes back.
-	Clock  int64 `cbor:"1,keyasint,omitempty"`
-	Rounds int64 `cbor:"2,keyasint,omitempty"`
+	Clock  int64 `msg:"1,omitempty"`
+	Rounds int64 `msg:"2,omitempty"`
 	// Decisions counts them, and so numbers the next one. LastDecided is the time of the last.
-	Decisions   int64     `cbor:"3,keyasint,omitempty"`
-	LastDecided int64     `cbor:"4,keyasint,omitempty"`
-	Reports     int64     `cbor:"5,keyasint,omitempty"`
-	Reward      float64   `cbor:"6,keyasint,omitempty"`
-	Random      *rand.PCG `cbor:"7,keyasint"`
+	Decisions   int64     `msg:"3,omitempty"`
+	LastDecided int64     `msg:"4,omitempty"`
+	Reports     int64     `msg:"5,omitempty"`
+	Reward      float64   `msg:"6,omitempty"`
+	Random      *rand.PCG `msg:"7"`
 	// Closed is the watermark: decisions made before it take no more reports. It never goes back.
-	Closed   int64            `cbor:"8,keyasint,omitempty"`
-	Requests requestEras      `cbor:"9,keyasint,omitzero"`
-	Arrivals pacing.Arrivals  `cbor:"10,keyasint,omitzero"`
-	Market   optimizer.Market `cbor:"11,keyasint,omitzero"`
-	Patience patience         `cbor:"12,keyasint,omitzero"`
+	Closed   int64            `msg:"8,omitempty"`
+	Requests requestEras      `msg:"9"`
+	Arrivals pacing.Arrivals  `msg:"10"`
+	Market   optimizer.Market `msg:"11"`
+	Patience patience         `msg:"12"`
 }
 
 // policy is the part of a session that depends on whether it allocates or picks.
@@ -89,7 +90,9 @@ type policy interface {
 	// meanCost returns what a full share of an arm is expected to cost.
 	meanCost(slot, resource int, worst int64) float64
 	// row returns the state that is stored under a key, or nil.
-	row(key string) any
+	row(key string) packed.Row
+	// terms returns the stored reward terms, or nil.
+	terms() *optimizer.Terms
 	// fits says whether state that was read back suits the layout.
 	fits() bool
 }

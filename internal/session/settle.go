@@ -40,7 +40,6 @@ func (s *Session) settle(d *decision, r *report) error {
 			}
 		}
 		s.policy.learnCost(d, &c)
-		s.changes.mark(costsRow)
 		r.costings = append(r.costings, c)
 	}
 	for i := 0; r.More && i < len(d.Shares); i++ {
@@ -146,7 +145,6 @@ func (s *Session) lapse(d *decision) error {
 				c.parts[part].Freed = amount
 			}
 			s.policy.learnCost(d, &c)
-			s.changes.mark(costsRow)
 		}
 	}
 	d.HoldUntil = 0

@@ -11,23 +11,23 @@ import (
 // each field's meaning. Instants are Unix nanoseconds, and zero is unset. A Spec that a Session has
 // taken is never changed, so it may be shared.
 type Spec struct {
-	ID             string              `cbor:"1,keyasint"`
-	Arms           []Arm               `cbor:"2,keyasint"`
-	Slots          int                 `cbor:"3,keyasint"`
-	Action         Action              `cbor:"4,keyasint,omitempty"`
-	Budgets        []Budget            `cbor:"5,keyasint,omitempty"`
-	Rounds         int64               `cbor:"6,keyasint,omitempty"`
-	Flight         *Flight             `cbor:"7,keyasint,omitempty"`
-	Regularizer    Regularizer         `cbor:"8,keyasint"`
-	Algorithm      optimizer.Algorithm `cbor:"9,keyasint,omitempty"`
-	HoldTimeout    time.Duration       `cbor:"10,keyasint"`
-	OnSilence      OnSilence           `cbor:"11,keyasint,omitempty"`
-	FeedbackWindow time.Duration       `cbor:"12,keyasint"`
-	Paused         bool                `cbor:"13,keyasint,omitempty"`
-	ReplayClock    bool                `cbor:"14,keyasint,omitempty"`
-	Seed           uint64              `cbor:"15,keyasint"`
-	Revision       int64               `cbor:"16,keyasint"`
-	RewardWait     time.Duration       `cbor:"17,keyasint"`
+	ID             string              `msg:"1"`
+	Arms           []Arm               `msg:"2"`
+	Slots          int                 `msg:"3"`
+	Action         Action              `msg:"4,omitempty"`
+	Budgets        []Budget            `msg:"5,omitempty"`
+	Rounds         int64               `msg:"6,omitempty"`
+	Flight         *Flight             `msg:"7,omitempty"`
+	Regularizer    Regularizer         `msg:"8"`
+	Algorithm      optimizer.Algorithm `msg:"9,omitempty"`
+	HoldTimeout    time.Duration       `msg:"10"`
+	OnSilence      OnSilence           `msg:"11,omitempty"`
+	FeedbackWindow time.Duration       `msg:"12"`
+	Paused         bool                `msg:"13,omitempty"`
+	ReplayClock    bool                `msg:"14,omitempty"`
+	Seed           uint64              `msg:"15"`
+	Revision       int64               `msg:"16"`
+	RewardWait     time.Duration       `msg:"17"`
 }
 
 // Action is what a decision consists of.
@@ -46,17 +46,17 @@ func (a Action) scored() bool { return a == Ranking || a == Bid }
 
 // Arm is an ad, creative, channel or line item.
 type Arm struct {
-	ID       string   `cbor:"1,keyasint"`
-	MaxCost  []Amount `cbor:"2,keyasint,omitempty"`
-	MinShare float64  `cbor:"3,keyasint,omitempty"`
-	MaxShare float64  `cbor:"4,keyasint"`
-	Paused   bool     `cbor:"5,keyasint,omitempty"`
+	ID       string   `msg:"1"`
+	MaxCost  []Amount `msg:"2,omitempty"`
+	MinShare float64  `msg:"3,omitempty"`
+	MaxShare float64  `msg:"4"`
+	Paused   bool     `msg:"5,omitempty"`
 }
 
 // Amount is so much of a resource. A list of them is ordered by resource.
 type Amount struct {
-	Resource string `cbor:"1,keyasint"`
-	Amount   int64  `cbor:"2,keyasint"`
+	Resource string `msg:"1"`
+	Amount   int64  `msg:"2"`
 }
 
 // Impressions is the resource of which each pick that is shown costs 1.
@@ -64,15 +64,15 @@ const Impressions = "impressions"
 
 // Budget limits one resource over some arms.
 type Budget struct {
-	ID        string        `cbor:"1,keyasint"`
-	Resource  string        `cbor:"2,keyasint"`
-	Limits    ledger.Limits `cbor:"3,keyasint"`
-	Arms      []string      `cbor:"4,keyasint,omitempty"`
-	AllArms   bool          `cbor:"5,keyasint,omitempty"`
-	Pacing    Pacing        `cbor:"6,keyasint,omitempty"`
-	Start     int64         `cbor:"7,keyasint,omitempty"`
-	End       int64         `cbor:"8,keyasint,omitempty"`
-	OnSilence OnSilence     `cbor:"9,keyasint,omitempty"`
+	ID        string        `msg:"1"`
+	Resource  string        `msg:"2"`
+	Limits    ledger.Limits `msg:"3"`
+	Arms      []string      `msg:"4,omitempty"`
+	AllArms   bool          `msg:"5,omitempty"`
+	Pacing    Pacing        `msg:"6,omitempty"`
+	Start     int64         `msg:"7,omitempty"`
+	End       int64         `msg:"8,omitempty"`
+	OnSilence OnSilence     `msg:"9,omitempty"`
 }
 
 // Pacing is how a budget is spread.
@@ -96,19 +96,19 @@ const (
 
 // Flight is a session's dates.
 type Flight struct {
-	Start        int64     `cbor:"1,keyasint"`
-	End          int64     `cbor:"2,keyasint,omitempty"`
-	TimeZone     string    `cbor:"3,keyasint,omitempty"`
-	TrafficShape []float64 `cbor:"4,keyasint,omitempty"`
+	Start        int64     `msg:"1"`
+	End          int64     `msg:"2,omitempty"`
+	TimeZone     string    `msg:"3,omitempty"`
+	TrafficShape []float64 `msg:"4,omitempty"`
 }
 
 // Regularizer is r, by the arms' ids.
 type Regularizer struct {
-	Kind   RegularizerKind `cbor:"1,keyasint,omitempty"`
-	Weight float64         `cbor:"2,keyasint,omitempty"`
+	Kind   RegularizerKind `msg:"1,omitempty"`
+	Weight float64         `msg:"2,omitempty"`
 	// Shares is for TargetMix, and Groups for Influence.
-	Shares map[string]float64   `cbor:"3,keyasint,omitempty"`
-	Groups []map[string]float64 `cbor:"4,keyasint,omitempty"`
+	Shares map[string]float64   `msg:"3,omitempty"`
+	Groups []map[string]float64 `msg:"4,omitempty"`
 }
 
 // RegularizerKind names a regularizer.

@@ -77,7 +77,7 @@ func (s *Session) flushSpend() {
 		if row.changed = false; row.tally == (ledger.Tally{}) {
 			s.changes.remove(row.key, true)
 		} else {
-			s.changes.put(row.key, encode(row.tally))
+			s.changes.put(row.key, encode(&row.tally))
 		}
 	}
 	if cache.changed = cache.changed[:0]; cache.day != s.today() || len(cache.rows) > maxCachedSpend {

@@ -77,7 +77,7 @@ func (s *Session) adopt(spec Spec) error {
 	for _, slot := range replanned {
 		s.replan(&s.budgets[slot])
 	}
-	s.changes.mark(configRow, headerRow, costsRow)
+	s.changes.mark(configRow, headerRow)
 	return nil
 }
 
@@ -122,7 +122,7 @@ func (s *Session) reshape(fresh, joining []int) {
 	s.horizon.Move(s.header.Clock, s.header.Rounds)
 	s.costs = append(s.costs, make([]optimizer.CostModel, len(s.config.Resources)-len(s.costs))...)
 	for resource := range s.costs {
-		s.costs[resource].Resize(len(s.arms), fresh)
+		s.editCosts(resource).Resize(len(s.arms), fresh)
 	}
 	for _, slot := range fresh {
 		if slot < len(s.picker.Records) {

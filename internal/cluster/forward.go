@@ -15,7 +15,7 @@ import (
 	pb "example.com/paceline/gen/paceline/v1"
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/rpc"
-	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 )
 
 // A call that meets a handover waits this long for the nodes' views to agree.
@@ -55,7 +55,7 @@ func (n *Node) Forward(ctx context.Context, req any, info *grpc.UnaryServerInfo,
 func (m *member) serve(ctx context.Context, method string, req, reply any, local grpc.UnaryHandler) (any, error) {
 	switch {
 	case m == nil:
-		return nil, session.ErrNoOwner
+		return nil, manager.ErrNoOwner
 	case m.conn == nil:
 		return local(ctx, req)
 	}

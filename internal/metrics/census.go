@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 )
 
 // activeFor is how long after its last round or report a session counts as active.
@@ -27,7 +28,7 @@ type candidate struct {
 
 // claimOf puts active sessions before idle ones and, among each, troubled ones first. Active ones then
 // go by their rounds, which keeps their series steady from scrape to scrape, and idle ones by recency.
-func claimOf(v *session.Vitals, now time.Time) candidate {
+func claimOf(v *manager.Vitals, now time.Time) candidate {
 	c := candidate{id: v.ID, weight: v.Served}
 	if now.UnixNano()-v.Served < int64(activeFor) {
 		c.tier, c.weight = 2, v.Rounds
@@ -42,7 +43,7 @@ func byClaim(a, b candidate) int {
 	return cmp.Or(cmp.Compare(b.tier, a.tier), cmp.Compare(b.weight, a.weight), cmp.Compare(a.id, b.id))
 }
 
-func takeCensus(sessions iter.Seq[session.Vitals], most int, now time.Time) (c census) {
+func takeCensus(sessions iter.Seq[manager.Vitals], most int, now time.Time) (c census) {
 	trim := func() {
 		slices.SortFunc(c.chosen, byClaim)
 		c.chosen = c.chosen[:min(most, len(c.chosen))]

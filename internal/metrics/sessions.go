@@ -6,6 +6,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 )
 
 const (
@@ -83,12 +84,12 @@ var (
 )
 
 type sessions struct {
-	manager *session.Manager
+	manager *manager.Manager
 	most    int
 }
 
 // NewSessions returns the collector of the session and budget series, for at most so many sessions.
-func NewSessions(manager *session.Manager, most int) prometheus.Collector {
+func NewSessions(manager *manager.Manager, most int) prometheus.Collector {
 	return sessions{manager, most}
 }
 

@@ -19,6 +19,7 @@ import (
 
 	"example.com/paceline/internal/ledger"
 	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 	"example.com/paceline/internal/store"
 	"example.com/paceline/internal/store/pebblestore"
 )
@@ -28,7 +29,7 @@ var churn = flag.Int("churn", 2000, "sessions to create and delete")
 // fleet is a manager on a real store, with a clock of its own.
 type fleet struct {
 	testing.TB
-	*session.Manager
+	*manager.Manager
 	store store.Store
 	clock atomic.Int64
 }
@@ -45,7 +46,7 @@ func newFleet(t testing.TB, options pebblestore.Options) *fleet {
 
 func (f *fleet) open(residentArms int64) {
 	var err error
-	f.Manager, err = session.Open(f.Context(), f.store, session.Options{ResidentArms: residentArms, Now: func() time.Time { return time.Unix(0, f.clock.Load()) }})
+	f.Manager, err = manager.Open(f.Context(), f.store, manager.Options{ResidentArms: residentArms, Now: func() time.Time { return time.Unix(0, f.clock.Load()) }})
 	require.NoError(f, err)
 }
 
@@ -146,10 +147,10 @@ func TestAWideSessionLeavesRoomAndShowsItsTroubledBudget(t *testing.T) {
 
 func TestTheCensusChoosesAsAFullSortWould(t *testing.T) {
 	rng, now := rand.New(rand.NewPCG(1, 2)), time.Now()
-	var all []session.Vitals
+	var all []manager.Vitals
 	var claims []candidate
 	for i := range 500 {
-		v := session.Vitals{ID: fmt.Sprint(i), Rounds: rng.Int64N(50), Served: now.UnixNano() - rng.Int64N(int64(9*activeFor)), Troubled: make([]session.BudgetStatus, rng.IntN(2))}
+		v := manager.Vitals{ID: fmt.Sprint(i), Rounds: rng.Int64N(50), Served: now.UnixNano() - rng.Int64N(int64(9*activeFor)), Troubled: make([]session.BudgetStatus, rng.IntN(2))}
 		all, claims = append(all, v), append(claims, claimOf(&v, now))
 	}
 	slices.SortFunc(claims, byClaim)

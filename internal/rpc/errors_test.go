@@ -14,7 +14,7 @@ import (
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/rpc"
 	"example.com/paceline/internal/server/servertest"
-	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 	"example.com/paceline/internal/store/pebblestore"
 )
 
@@ -41,7 +41,7 @@ func TestACallerWhoHasGivenUpIsGivenNoHold(t *testing.T) {
 	opened, err := pebblestore.Open(t.TempDir(), pebblestore.Options{})
 	require.NoError(t, err)
 	defer func() { require.NoError(t, opened.Close()) }()
-	sessions, err := session.Open(t.Context(), opened, session.Options{})
+	sessions, err := manager.Open(t.Context(), opened, manager.Options{})
 	require.NoError(t, err)
 	defer sessions.Close()
 	service := &rpc.Service{Sessions: sessions}

@@ -6,6 +6,7 @@ import (
 	pb "example.com/paceline/gen/paceline/v1"
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 )
 
 // Round is a Decide, with its reply, or a Feedback. Its messages must not be changed.
@@ -29,7 +30,7 @@ type Observer interface {
 // started is a round that is not yet known to be durable.
 type started struct {
 	Round
-	ticket session.Ticket
+	ticket manager.Ticket
 }
 
 // finish waits for a round, and shows it to the observer.

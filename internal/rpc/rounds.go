@@ -8,6 +8,7 @@ import (
 	"example.com/paceline/internal/auth"
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 )
 
 // Decide implements the API.
@@ -29,7 +30,7 @@ func (s *Service) Feedback(ctx context.Context, req *pb.FeedbackRequest) (*pb.Fe
 func (s *Service) decide(ctx context.Context, req *pb.DecideRequest, round *started) {
 	request, err := requestFromProto(req)
 	if err = cmp.Or(allow(ctx, auth.Serve, req.GetSessionId()), err); err != nil {
-		round.ticket = session.Refused(err)
+		round.ticket = manager.Refused(err)
 		return
 	}
 	var answer *session.Answer
@@ -46,7 +47,7 @@ func (s *Service) decide(ctx context.Context, req *pb.DecideRequest, round *star
 func (s *Service) feedback(ctx context.Context, req *pb.FeedbackRequest, round *started) *pb.FeedbackResponse {
 	report, err := reportFromProto(req)
 	if err = cmp.Or(allow(ctx, auth.Serve, req.GetSessionId()), err); err != nil {
-		round.ticket = session.Refused(err)
+		round.ticket = manager.Refused(err)
 		return nil
 	}
 	reply := &pb.FeedbackResponse{}
@@ -109,11 +110,11 @@ func (s *Service) start(ctx context.Context, call *pb.Call, hasRoom bool, round 
 			s.decide(ctx, call.Decide, round)
 			return &pb.Result{Result: &pb.Result_Decide{Decide: round.Reply}}
 		}
-		round.ticket = session.Refused(fault.New(fault.LimitExceeded, "calls", "the batch's reply is full: send this call again, in a smaller batch"))
+		round.ticket = manager.Refused(fault.New(fault.LimitExceeded, "calls", "the batch's reply is full: send this call again, in a smaller batch"))
 	case *pb.Call_Feedback:
 		return &pb.Result{Result: &pb.Result_Feedback{Feedback: s.feedback(ctx, call.Feedback, round)}}
 	default:
-		round.ticket = session.Refused(fault.Invalid("call", "must be a decide or a feedback"))
+		round.ticket = manager.Refused(fault.Invalid("call", "must be a decide or a feedback"))
 	}
 	return &pb.Result{}
 }

@@ -14,6 +14,7 @@ import (
 	"example.com/paceline/internal/auth"
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 )
 
 // The limits on messages. docs/limits.md lists them for users.
@@ -32,7 +33,7 @@ const (
 // Service implements DecisionService. Its errors become statuses in the Statuses interceptor.
 type Service struct {
 	pb.UnimplementedDecisionServiceServer
-	Sessions *session.Manager
+	Sessions *manager.Manager
 	// Observer is optional.
 	Observer  Observer
 	abandoned sync.WaitGroup

@@ -10,7 +10,7 @@ import (
 
 	pb "example.com/paceline/gen/paceline/v1"
 	"example.com/paceline/internal/rpc"
-	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 	"example.com/paceline/internal/store/pebblestore"
 )
 
@@ -25,7 +25,7 @@ func inProcess(t testing.TB) pb.DecisionServiceClient {
 	store, err := pebblestore.Open("data", pebblestore.Options{FS: vfs.NewMem(), MemoryBytes: 16 << 20})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, store.Close()) })
-	sessions, err := session.Open(t.Context(), store, session.Options{})
+	sessions, err := manager.Open(t.Context(), store, manager.Options{})
 	require.NoError(t, err)
 	return direct{service: &rpc.Service{Sessions: sessions}}
 }

@@ -18,7 +18,7 @@ import (
 	"example.com/paceline/internal/decisionlog"
 	"example.com/paceline/internal/metrics"
 	"example.com/paceline/internal/rpc"
-	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 )
 
 // ObserveConfig is the flags for what a server shows of its work.
@@ -93,7 +93,7 @@ func (o *observer) InDoubt() {
 }
 
 // watch adds the metrics that are read when they are scraped.
-func (o *observer) watch(sessions *session.Manager, serving func() bool) {
+func (o *observer) watch(sessions *manager.Manager, serving func() bool) {
 	o.registry.MustRegister(metrics.NewSessions(sessions, cmp.Or(o.config.MetricsSessions, metrics.DefaultSessions)), metrics.NewServing(serving))
 }
 

@@ -16,7 +16,7 @@ import (
 	"example.com/paceline/internal/auth"
 	"example.com/paceline/internal/cluster"
 	"example.com/paceline/internal/rpc"
-	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 	"example.com/paceline/internal/store"
 	"example.com/paceline/internal/store/pgstore"
 )
@@ -45,7 +45,7 @@ type Server struct {
 	guard      *auth.Guard
 	observer   *observer
 	store      store.Store
-	sessions   *session.Manager
+	sessions   *manager.Manager
 	node       *cluster.Node // nil outside a cluster
 	service    *rpc.Service
 	health     *healthService
@@ -103,14 +103,14 @@ func (c *Config) check() error {
 // openSessions treats a database as shared even outside a cluster, as nothing keeps a second server from it.
 func (s *Server) openSessions(ctx context.Context) (err error) {
 	database, shared := s.store.(*pgstore.Store)
-	options := session.Options{Logger: s.logger, MaxSessions: s.config.MaxSessions, Shared: shared, OnCommit: s.observer.Wrote}
+	options := manager.Options{Logger: s.logger, MaxSessions: s.config.MaxSessions, Shared: shared, OnCommit: s.observer.Wrote}
 	if shared && s.config.Cluster.Enabled() {
 		if s.node, err = cluster.New(s.config.Cluster, database.ID(), s.guard, s.logger); err != nil {
 			return err
 		}
 		options.Owns = s.node.Owns
 	}
-	if s.sessions, err = session.Open(ctx, s.store, options); err != nil && s.node != nil {
+	if s.sessions, err = manager.Open(ctx, s.store, options); err != nil && s.node != nil {
 		s.node.Close()
 	}
 	return err

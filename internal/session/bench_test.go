@@ -1,4 +1,4 @@
-package session_test
+package session
 
 import (
 	"cmp"
@@ -7,50 +7,40 @@ import (
 	"runtime"
 	"strconv"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/paceline/internal/optimizer"
-	"example.com/paceline/internal/session"
-	"example.com/paceline/internal/store"
 )
 
-type emptyReader struct{}
-
-func (emptyReader) Get(string) ([]byte, error)                 { return nil, nil }
-func (emptyReader) Scan(store.Range, int) ([]store.Row, error) { return nil, nil }
-
-var benchTime = time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC).UnixNano()
-
 // benchSession has max-min and a budget that binds; a ranking has a budget for each arm.
-func benchSession(b testing.TB, action session.Action, arms, slots int, rng *rand.Rand) (*session.Session, []session.Arm) {
+func benchSession(b testing.TB, action Action, arms, slots int, rng *rand.Rand) (*Session, []Arm) {
 	const rounds = 1e9
-	spec := session.Spec{
-		ID: "bench", Action: action, Slots: slots, Rounds: rounds, OnSilence: session.AssumeSpent,
-		Regularizer: session.Regularizer{Kind: session.MaxMin, Weight: 1},
+	spec := Spec{
+		ID: "bench", Action: action, Slots: slots, Rounds: rounds, OnSilence: AssumeSpent,
+		Regularizer: Regularizer{Kind: MaxMin, Weight: 1},
 	}
-	budget := session.Budget{ID: "all", Resource: "usd", AllArms: true}
+	budget := Budget{ID: "all", Resource: "usd", AllArms: true}
 	budget.Limits.Total, budget.Limits.Daily = 250*rounds*int64(slots), 1<<63-1
 	for i := range arms {
 		id := strconv.Itoa(i)
-		spec.Arms = append(spec.Arms, session.Arm{ID: id, MaxShare: 1, MaxCost: []session.Amount{{Resource: "usd", Amount: 200 + rng.Int64N(800)}}})
-		if own := budget; action == session.Ranking {
+		spec.Arms = append(spec.Arms, Arm{ID: id, MaxShare: 1, MaxCost: []Amount{{Resource: "usd", Amount: 200 + rng.Int64N(800)}}})
+		if own := budget; action == Ranking {
 			own.ID, own.Arms, own.AllArms, own.Limits.Total = id, []string{id}, false, 2*own.Limits.Total/int64(arms)
 			spec.Budgets = append(spec.Budgets, own)
 		} else if i == 0 {
 			spec.Budgets = append(spec.Budgets, budget)
 		}
 	}
-	s, err := session.New(spec, benchTime, session.Entropy{}, emptyReader{})
+	s, err := New(spec, someTime, Entropy{}, newMemory())
 	require.NoError(b, err)
 	return s, spec.Arms
 }
 
-var buffer session.Buffer
+var buffer Buffer
 
-func flushed(s *session.Session) (bytes int) {
+func flushed(s *Session) (bytes int) {
 	defer buffer.Reset()
 	for _, row := range s.Flush(&buffer).Rows {
 		bytes += len(row.Key) + len(row.Value)
@@ -61,18 +51,18 @@ func flushed(s *session.Session) (bytes int) {
 
 // player plays rounds on one session, without gRPC or a store.
 type player struct {
-	*session.Session
-	arms    []session.Arm
-	request session.Request
-	answer  *session.Answer
+	*Session
+	arms    []Arm
+	request Request
+	answer  *Answer
 }
 
 func (p *player) decide(rng *rand.Rand) (err error) {
 	p.request.Candidates = p.request.Candidates[:0]
 	for k := 0; p.request.Restricted && k < 20; k++ {
-		p.request.Candidates = append(p.request.Candidates, session.Candidate{Arm: p.arms[k+20*rng.IntN(len(p.arms)/20)].ID, Score: rng.Float64(), Scored: true})
+		p.request.Candidates = append(p.request.Candidates, Candidate{Arm: p.arms[k+20*rng.IntN(len(p.arms)/20)].ID, Score: rng.Float64(), Scored: true})
 	}
-	p.answer, err = p.Decide(&p.request, benchTime)
+	p.answer, err = p.Decide(&p.request, someTime)
 	return err
 }
 
@@ -81,16 +71,16 @@ func (p *player) report(rng *rand.Rand, rewards, prices []float64) error {
 	if p.answer == nil || p.answer.ID == "" {
 		return nil
 	}
-	report := session.Report{DecisionID: p.answer.ID}
+	report := Report{DecisionID: p.answer.ID}
 	if x := p.answer.Allocation; x != nil {
 		report.Function = &optimizer.Function{Linear: rewards}
-		report.Costs = []session.Cost{{Amount: session.Amount{Resource: "usd", Amount: int64(floats.Dot(x, prices))}, Gradient: prices}}
+		report.Costs = []Cost{{Amount: Amount{Resource: "usd", Amount: int64(floats.Dot(x, prices))}, Gradient: prices}}
 	}
 	for _, pick := range p.answer.Picks {
 		i, _ := strconv.Atoi(pick.Arm)
-		report.Outcomes = append(report.Outcomes, session.Outcome{Arm: pick.Arm, Reward: float64((rng.IntN(1000) + i%100) / 1000), Costs: p.arms[i].MaxCost})
+		report.Outcomes = append(report.Outcomes, Outcome{Arm: pick.Arm, Reward: float64((rng.IntN(1000) + i%100) / 1000), Costs: p.arms[i].MaxCost})
 	}
-	_, err := p.Feedback(&report, benchTime)
+	_, err := p.Feedback(&report, someTime)
 	return err
 }
 
@@ -98,18 +88,18 @@ func (p *player) report(rng *rand.Rand, rewards, prices []float64) error {
 func BenchmarkRound(b *testing.B) {
 	for _, c := range []struct {
 		name                  string
-		action                session.Action
+		action                Action
 		arms, slots, sessions int
 	}{
-		{"allocation", session.Allocation, 100, 20, 1}, {"allocation", session.Allocation, 100, 20, 1000},
-		{"slate", session.Slate, 100, 1, 1}, {"slate", session.Slate, 100, 20, 1},
-		{"ranking", session.Ranking, 100, 1, 1}, {"ranking", session.Ranking, 10_000, 1, 1},
+		{"allocation", Allocation, 100, 20, 1}, {"allocation", Allocation, 100, 20, 1000},
+		{"slate", Slate, 100, 1, 1}, {"slate", Slate, 100, 20, 1},
+		{"ranking", Ranking, 100, 1, 1}, {"ranking", Ranking, 10_000, 1, 1},
 	} {
 		b.Run(fmt.Sprintf("%s/%d_of_%d_in_%d", c.name, c.slots, c.arms, c.sessions), func(b *testing.B) {
 			rng, players := rand.New(rand.NewPCG(1, 1)), make([]player, c.sessions)
 			for i := range players {
 				players[i].Session, players[i].arms = benchSession(b, c.action, c.arms, c.slots, rand.New(rand.NewPCG(1, 1)))
-				players[i].request.Restricted = c.action == session.Ranking
+				players[i].request.Restricted = c.action == Ranking
 			}
 			var rewards, prices [61][]float64
 			for k := range rewards {
@@ -142,10 +132,10 @@ func liveHeap() float64 {
 }
 
 func BenchmarkOpenDecision(b *testing.B) {
-	s, _ := benchSession(b, session.Slate, 2, 1, rand.New(rand.NewPCG(1, 1)))
+	s, _ := benchSession(b, Slate, 2, 1, rand.New(rand.NewPCG(1, 1)))
 	before := liveHeap()
 	for b.Loop() {
-		if _, err := s.Decide(&session.Request{}, benchTime); err != nil {
+		if _, err := s.Decide(&Request{}, someTime); err != nil {
 			b.Fatal(err)
 		}
 		flushed(s)

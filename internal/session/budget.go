@@ -150,21 +150,6 @@ func (s *Session) plan(b *budget) pacing.Budget {
 	}
 }
 
-// drift returns what has happened to a paced budget since its price last moved, and its use now.
-func (s *Session) drift(b *budget) (drift optimizer.Drift, used float64) {
-	plan := s.plan(b)
-	pace := s.horizon.Pace(plan)
-	return optimizer.Drift{
-		Spent:     plan.Used - b.Moved.Used,
-		Planned:   pace.Rate * s.horizon.Since(pace, b.Moved.Position),
-		Left:      pace.Left,
-		Open:      s.expected(b) * float64(b.Account.Total.Held),
-		NewPeriod: b.Moved.Position < pace.From,
-		Goal:      b.spec.Pacing == Goal,
-		Behind:    s.behind(b),
-	}, plan.Used
-}
-
 // behind returns the part of a goal's plan so far that it has missed.
 func (s *Session) behind(b *budget) float64 {
 	if b.spec.Pacing != Goal || !b.paced() {
@@ -176,22 +161,6 @@ func (s *Session) behind(b *budget) float64 {
 // starved says that requests for allocations have stopped offering a budget's arms.
 func (s *Session) starved(b *budget) bool {
 	return s.config.Spec.Action == Allocation && s.horizon.Starved(s.horizon.Pace(s.plan(b)), b.Cadence)
-}
-
-// priceNow returns a budget's price for picks, without storing it.
-func (s *Session) priceNow(b *budget) optimizer.Price {
-	if !b.running || !b.paced() || s.outOfDates(b) != 0 || s.config.Spec.Action == Allocation {
-		return b.Price
-	}
-	drift, _ := s.drift(b)
-	return b.Price.After(drift, float64(s.arms[b.arms[0]].worst[b.resource]))
-}
-
-// movePrice brings a budget's price up to date under the plan that is about to end.
-func (s *Session) movePrice(b *budget) {
-	if b.spec != nil {
-		b.Price = s.priceNow(b)
-	}
 }
 
 // replan spreads what is left of a budget from now on. Time spent paused is not made up in a burst.

@@ -93,3 +93,10 @@ func (s *Session) loadRow(row store.Row) error {
 	}
 	return damaged("row %q has no place", row.Key)
 }
+
+// ReadSpec reads a session's description alone, and says whether there is one.
+func ReadSpec(reader Reader) (spec Spec, found bool, err error) {
+	s := Session{reader: reader}
+	found, err = s.readInto(configRow, &s.config)
+	return s.config.Spec, found, err
+}

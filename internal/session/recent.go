@@ -12,10 +12,10 @@ const (
 	idsPerWord, bitsPerID = 4, 5
 )
 
-// recentIDs is a Bloom filter of the request ids that a node has answered. Nearly every id is new,
+// RecentIDs is a Bloom filter of the request ids that a node has answered. Nearly every id is new,
 // and the filter spares it a round trip to a shared store, made under the session's lock. When a
 // generation is full, the one before it is forgotten.
-type recentIDs struct {
+type RecentIDs struct {
 	seed maphash.Seed
 
 	mu sync.Mutex
@@ -24,11 +24,17 @@ type recentIDs struct {
 	current, previous []uint64
 }
 
-func newRecentIDs(words int) *recentIDs {
-	return &recentIDs{seed: maphash.MakeSeed(), generation: 2, current: make([]uint64, words), previous: make([]uint64, words)}
+// NewRecentIDs returns a filter for all the sessions of a node. It is safe for concurrent use.
+func NewRecentIDs() *RecentIDs { return newRecentIDs(recentWords) }
+
+// UseFilter has a session that has just been made or read keep its request ids in a filter, if that is not nil.
+func (s *Session) UseFilter(filter *RecentIDs) { s.known.filter = filter }
+
+func newRecentIDs(words int) *RecentIDs {
+	return &RecentIDs{seed: maphash.MakeSeed(), generation: 2, current: make([]uint64, words), previous: make([]uint64, words)}
 }
 
-func (r *recentIDs) place(session, id string) (word, bits uint64) {
+func (r *RecentIDs) place(session, id string) (word, bits uint64) {
 	hash := maphash.Comparable(r.seed, [2]string{session, id})
 	for range bitsPerID {
 		bits, hash = bits|1<<(hash%64), hash/64
@@ -37,7 +43,7 @@ func (r *recentIDs) place(session, id string) (word, bits uint64) {
 }
 
 // add returns the generation that took the id.
-func (r *recentIDs) add(session, id string) int {
+func (r *RecentIDs) add(session, id string) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.added++; r.added > idsPerWord*len(r.current) {
@@ -50,7 +56,7 @@ func (r *recentIDs) add(session, id string) int {
 }
 
 // lacks says that an id has certainly not been added, from a generation on.
-func (r *recentIDs) lacks(session, id string, since int) bool {
+func (r *RecentIDs) lacks(session, id string, since int) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	word, bits := r.place(session, id)
@@ -60,7 +66,7 @@ func (r *recentIDs) lacks(session, id string, since int) bool {
 // knownEras are the eras of request ids that began after a session was read, so that all their ids
 // have gone through the filter. There are none without a filter.
 type knownEras struct {
-	filter *recentIDs
+	filter *RecentIDs
 	// began is by the parity of the era's number.
 	began [2]eraStart
 }

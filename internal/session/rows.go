@@ -70,8 +70,12 @@ func scanAll(r Reader, keys store.Range, visit func(store.Row) error) error {
 	}
 }
 
-// ErrDamaged marks stored rows that no version of the program can have written.
-var ErrDamaged = errors.New("stored session is damaged")
+var (
+	// ErrDamaged marks stored rows that no version of the program can have written.
+	ErrDamaged = errors.New("stored session is damaged")
+	// ErrBug marks a fault of the program's own, as against one of a request or of the store.
+	ErrBug = errors.New("internal fault")
+)
 
 func damaged(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))

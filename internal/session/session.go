@@ -1,9 +1,8 @@
-// Package session is one session as a state machine, and the manager that holds many.
+// Package session is one session as a state machine. Its subpackage manager holds many.
 //
 // A Session takes calls and the time, and gives answers and the rows that changed. It reads cold
-// rows through a Reader and writes nothing itself. The Manager locks it, commits those rows, and
-// answers only once they are durable. Fields with a msg tag are stored: their numbers and
-// meanings are a file format.
+// rows through a Reader and writes nothing itself. Fields with a msg tag are stored: their numbers
+// and meanings are a file format.
 package session
 
 import (

@@ -266,3 +266,9 @@ func (r *Regularizer) validate(arms map[string]*Arm) error {
 	}
 	return cmp.Or(notNegative.check("session.regularizer.weight", r.Weight), byArm("session.regularizer.target_mix.shares", r.Shares, probability))
 }
+
+// Complete returns the spec with its defaults as of now, and the first fault that needs no session to find.
+func (s Spec) Complete(now int64) (Spec, error) {
+	s = s.withDefaults(now)
+	return s, s.validate()
+}

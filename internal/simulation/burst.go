@@ -8,16 +8,17 @@ import (
 
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 	"example.com/paceline/internal/store"
 )
 
 // call is one request. do runs under the session's lock, and checks the result against the model;
 // heard runs if the caller gets to hear that result.
 type call struct {
-	do    session.Call
+	do    manager.Call
 	heard func()
 
-	ticket session.Ticket
+	ticket manager.Ticket
 	err    error
 }
 

@@ -12,7 +12,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 	"example.com/paceline/internal/store"
 )
 
@@ -53,7 +53,7 @@ type run struct {
 	ctx     context.Context
 	backend Backend
 	gate    *gate
-	manager *session.Manager
+	manager *manager.Manager
 	// traffic draws the calls, and chance the faults.
 	traffic, chance dice
 	// wall is the machine's clock, and now the latest time that it has shown.
@@ -135,7 +135,7 @@ func (r *run) open() {
 		return
 	}
 	r.gate = newGate(opened)
-	r.manager, err = session.Open(r.ctx, r.gate, session.Options{
+	r.manager, err = manager.Open(r.ctx, r.gate, manager.Options{
 		Now: func() time.Time { return time.Unix(0, r.wall) }, Entropy: rand.NewChaCha8([32]byte{}),
 	})
 	if err != nil {

@@ -1,4 +1,4 @@
-package session_test
+package manager_test
 
 import (
 	"fmt"
@@ -12,6 +12,7 @@ import (
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/ledger"
 	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 	"example.com/paceline/internal/store"
 )
 
@@ -131,7 +132,7 @@ func TestADamagedSessionIsRefusedAtStartUp(t *testing.T) {
 	epoch, err := r.store.Acquire(t.Context(), "s")
 	require.NoError(t, err)
 	require.NoError(t, r.store.Commit(t.Context(), []store.Change{{Session: "s", Epoch: epoch, Rows: []store.Row{{Key: "B", Value: []byte("noise")}}}})[0])
-	_, err = session.Open(t.Context(), r.store, session.Options{})
+	_, err = manager.Open(t.Context(), r.store, manager.Options{})
 	require.ErrorIs(t, err, session.ErrDamaged)
 	assert.ErrorContains(t, err, `session "s"`)
 }

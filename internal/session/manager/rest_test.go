@@ -1,4 +1,4 @@
-package session_test
+package manager_test
 
 import (
 	"context"

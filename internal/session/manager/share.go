@@ -1,10 +1,11 @@
-package session
+package manager
 
 import (
 	"context"
 	"errors"
 
 	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/session"
 	"example.com/paceline/internal/store"
 )
 
@@ -14,11 +15,11 @@ var ErrNoOwner = fault.New(fault.NoOwner, "", "the session is between two nodes,
 // eachStored visits the ids of the stored sessions, a page at a time.
 func (m *Manager) eachStored(ctx context.Context, visit func(ids []string) error) error {
 	for after := ""; ; {
-		ids, err := m.store.Sessions(ctx, after, scanPage)
+		ids, err := m.store.Sessions(ctx, after, pageSize)
 		if err == nil {
 			err = visit(ids)
 		}
-		if err != nil || len(ids) < scanPage {
+		if err != nil || len(ids) < pageSize {
 			return err
 		}
 		after = ids[len(ids)-1]
@@ -74,7 +75,7 @@ func (m *Manager) release(e *entry) *commit {
 // may have created it.
 func (m *Manager) lockOwned(id string) (*entry, error) {
 	e := m.lock(id)
-	if e == nil && m.Shared && CheckID("", id) == nil {
+	if e == nil && m.Shared && session.CheckID("", id) == nil {
 		e, _ = m.lockOrAdd(id, true) // It refuses only new sessions.
 	}
 	if e == nil {
@@ -98,7 +99,7 @@ func (m *Manager) checkOwned(e *entry) error {
 
 // doubt tells damage from the rows of a newer owner, which need not fit what a former one remembers.
 func (m *Manager) doubt(e *entry, cause error) error {
-	if !m.Shared || !errors.Is(cause, ErrDamaged) {
+	if !m.Shared || !errors.Is(cause, session.ErrDamaged) {
 		return cause
 	}
 	ctx, cancel := storeContext()
@@ -111,20 +112,17 @@ func (m *Manager) doubt(e *entry, cause error) error {
 
 // Describe returns a session's spec. From a shared store it reads the row, so that any node can list
 // the sessions of all.
-func (m *Manager) Describe(ctx context.Context, id string) (spec Spec, err error) {
+func (m *Manager) Describe(ctx context.Context, id string) (spec session.Spec, err error) {
 	if !m.Shared {
-		err = m.Do(ctx, id, func(s *Session, _ int64) error { spec = s.Spec(); return nil })
+		err = m.Do(ctx, id, func(s *session.Session, _ int64) error { spec = s.Spec(); return nil })
 		return spec, err
 	}
-	var stored config
-	row, err := m.store.Get(ctx, id, configRow)
-	if row != nil {
-		err = decode(row, &stored)
-	} else if err == nil {
-		return spec, errNoSession(id)
-	}
+	spec, found, err := session.ReadSpec(rowReader{m.store, id})
 	if err != nil {
 		return spec, m.failed("read session "+id, err)
 	}
-	return stored.Spec, nil
+	if !found {
+		return spec, errNoSession(id)
+	}
+	return spec, nil
 }

@@ -1,4 +1,4 @@
-package session
+package manager
 
 import (
 	"runtime"
@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/paceline/internal/session"
 	"example.com/paceline/internal/store"
 )
 
@@ -99,7 +100,7 @@ type lot struct {
 	entries []*entry
 	commits []*commit
 	changes []store.Change
-	buffer  Buffer
+	buffer  session.Buffer
 }
 
 func (m *Manager) commitQueued(next *lot) {

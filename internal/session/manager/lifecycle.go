@@ -1,4 +1,4 @@
-package session
+package manager
 
 import (
 	"context"
@@ -8,46 +8,47 @@ import (
 	"strings"
 
 	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/session"
 	"example.com/paceline/internal/store"
 )
 
 // Create adds a session, and returns its spec with the defaults filled in.
-func (m *Manager) Create(spec Spec) (Spec, error) {
-	var entropy Entropy
+func (m *Manager) Create(spec session.Spec) (session.Spec, error) {
+	var entropy session.Entropy
 	if _, err := io.ReadFull(m.Entropy, entropy[:]); err != nil {
-		return Spec{}, err
+		return session.Spec{}, err
 	}
-	s, err := New(spec, m.now(), entropy, rowReader{m.store, spec.ID})
+	s, err := session.New(spec, m.now(), entropy, rowReader{m.store, spec.ID})
 	if err != nil {
-		return Spec{}, err
+		return session.Spec{}, err
 	}
 	e, err := m.lockOrAdd(spec.ID, false)
 	if err == nil {
 		err = m.checkOwned(e)
 	}
 	if err != nil {
-		return Spec{}, err
+		return session.Spec{}, err
 	}
 	defer e.mu.Unlock()
 	if e.session != nil && !m.Shared {
-		return Spec{}, errExists(spec.ID)
+		return session.Spec{}, errExists(spec.ID)
 	}
 	ctx, cancel := storeContext()
 	defer cancel()
-	rows := slices.DeleteFunc(s.Flush(new(Buffer)).Rows, func(row store.Row) bool { return row.Value == nil })
+	rows := slices.DeleteFunc(s.Flush(new(session.Buffer)).Rows, func(row store.Row) bool { return row.Value == nil })
 	epoch, err := m.store.Create(ctx, spec.ID, rows)
 	if errors.Is(err, store.ErrExists) {
-		return Spec{}, errExists(spec.ID)
+		return session.Spec{}, errExists(spec.ID)
 	} else if err != nil {
 		// The entry stays: the next look at it finds out whether the write landed.
-		return Spec{}, m.failed("create a session", err)
+		return session.Spec{}, m.failed("create a session", err)
 	}
 	if e.session != nil {
 		_ = m.drop(e, store.ErrFenced) // Another node has deleted its namesake.
 	}
 	s.Committed()
-	s.known.filter = m.recent
-	e.session, e.epoch, e.regret, e.solved = s, epoch, Regret{}, version{}
+	s.UseFilter(m.recent)
+	e.session, e.epoch, e.regret, e.solved = s, epoch, session.Regret{}, session.Version{}
 	e.publish()
 	return s.Spec(), nil
 }
@@ -103,7 +104,7 @@ func (m *Manager) Delete(ctx context.Context, id string, force bool) error {
 }
 
 // Get returns a session's spec and status. The regret is the last one solved, unless refreshed.
-func (m *Manager) Get(ctx context.Context, id string, refreshRegret bool) (spec Spec, status Status, err error) {
+func (m *Manager) Get(ctx context.Context, id string, refreshRegret bool) (spec session.Spec, status session.Status, err error) {
 	if refreshRegret {
 		if err := m.solveRegret(ctx, id); err != nil {
 			return spec, status, err
@@ -134,9 +135,9 @@ func (m *Manager) List(ctx context.Context, prefix, after string, limit int) ([]
 }
 
 // ListSpend returns a page of a session's spend rows, and the token of the next.
-func (m *Manager) ListSpend(ctx context.Context, id, budget, token string, size int) ([]Spend, string, error) {
-	var query *SpendQuery
-	err := m.Do(ctx, id, func(s *Session, now int64) (err error) {
+func (m *Manager) ListSpend(ctx context.Context, id, budget, token string, size int) ([]session.Spend, string, error) {
+	var query *session.SpendQuery
+	err := m.Do(ctx, id, func(s *session.Session, now int64) (err error) {
 		if err = s.Tick(now); err == nil {
 			query, err = s.QuerySpend(budget, token)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"example.com/paceline/internal/ledger"
 	"example.com/paceline/internal/optimizer"
 	"example.com/paceline/internal/optimizer/rounding"
 )
@@ -123,13 +122,4 @@ func (p *picks) dropUnaffordable() {
 			p.budgets[number].quote.add(worst[p.budgets[number].resource])
 		}
 	}
-}
-
-func (q *quote) add(worst int64) {
-	q.sum, q.dearest = min(q.sum+worst, ledger.Ceiling+1), max(q.dearest, worst)
-}
-
-// fitsWith says whether the dearest slate would fit the room, with one more offer.
-func (q *quote) fitsWith(worst, slots int64) bool {
-	return min(q.sum+worst, slots*max(q.dearest, worst)) <= q.room
 }

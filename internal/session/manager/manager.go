@@ -1,11 +1,14 @@
-package session
+// Package manager holds the sessions of one store. It locks a session for each call, commits the rows
+// that changed, and answers only once they are durable.
+package manager
 
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,11 +16,15 @@ import (
 	"go.uber.org/zap"
 
 	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/session"
 	"example.com/paceline/internal/store"
 )
 
 // DefaultMaxSessions bounds the sessions of one server.
 const DefaultMaxSessions = 1_000_000
+
+// pageSize is how many sessions are dealt with at once.
+const pageSize = 4096
 
 // Options tune a Manager. All are optional.
 type Options struct {
@@ -48,7 +55,7 @@ type Manager struct {
 	// solving admits one regret solve at a time.
 	solving chan struct{}
 	// recent is nil unless the store is shared.
-	recent *recentIDs
+	recent *session.RecentIDs
 }
 
 // entry is a session's lock and its place in the commit protocol.
@@ -56,7 +63,7 @@ type entry struct {
 	id string
 	mu sync.Mutex
 	// session is nil while it is not in memory: after a rest or a failed write it is read again.
-	session *Session
+	session *session.Session
 	epoch   store.Epoch
 	// pending is the commit that will hold the changes not yet flushed; flying is the one in flight.
 	pending, flying *commit
@@ -70,8 +77,8 @@ type entry struct {
 	// used is when a caller last asked for it, and size is zero while it rests.
 	used, size atomic.Int64
 	// regret was solved when the session was at version solved.
-	regret Regret
-	solved version
+	regret session.Regret
+	solved session.Version
 	// vitals are up to date if surveyed.
 	vitals   Vitals
 	surveyed bool
@@ -82,7 +89,7 @@ type entry struct {
 func Open(ctx context.Context, s store.Store, options Options) (_ *Manager, err error) {
 	m := &Manager{store: s, Options: options.withDefaults(), entries: map[string]*entry{}, solving: make(chan struct{}, 1)}
 	if m.Shared {
-		m.recent, err = newRecentIDs(recentWords), m.Adopt(ctx)
+		m.recent, err = session.NewRecentIDs(), m.Adopt(ctx)
 	} else {
 		err = m.eachStored(ctx, m.loadAll)
 	}
@@ -166,8 +173,8 @@ func (m *Manager) load(e *entry) (err error) {
 		return err
 	}
 	e.guessed = false
-	if e.session, err = Load(rowReader{m.store, e.id}); err == nil {
-		e.session.known.filter = m.recent
+	if e.session, err = session.Load(rowReader{m.store, e.id}); err == nil {
+		e.session.UseFilter(m.recent)
 		e.publish()
 	}
 	return err
@@ -177,7 +184,7 @@ func (m *Manager) load(e *entry) (err error) {
 func (e *entry) publish() {
 	e.due.Store(e.session.Due())
 	e.surveyed = false
-	e.size.Store(e.session.size())
+	e.size.Store(e.session.Size())
 }
 
 // lock returns a session's entry, locked, or nil.
@@ -208,83 +215,15 @@ func errNoSession(id string) error {
 	return fault.New(fault.SessionNotFound, "session_id", "there is no session %.80q", id)
 }
 
-// Ticket stands for the commit that an answer must wait for.
-type Ticket struct {
-	commit *commit
-	err    error
+func (m *Manager) all() []*entry {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return slices.AppendSeq(make([]*entry, 0, len(m.entries)), maps.Values(m.entries))
 }
 
-// Wait returns once the call's effects, and all that it saw, are durable. It returns the call's
-// refusal, or why that is not known.
-func (t Ticket) Wait(ctx context.Context) error {
-	if t.commit == nil {
-		return t.err
-	}
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-t.commit.done:
-	}
-	if t.commit.err != nil {
-		return t.commit.err
-	}
-	return t.err
+// Count returns how many sessions this node has.
+func (m *Manager) Count() int {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return len(m.entries)
 }
-
-// Call is work on one session, at a time.
-type Call func(s *Session, now int64) error
-
-// Start runs a call under its session's lock. What the call found may be shown to no one until the
-// ticket has been waited for.
-func (m *Manager) Start(id string, call Call) Ticket {
-	return m.start(id, func(e *entry) error { return call(e.session, m.touch(e)) })
-}
-
-// touch notes that a session is in use, and returns the time.
-func (m *Manager) touch(e *entry) int64 {
-	now := m.now()
-	e.used.Store(now)
-	return now
-}
-
-// Do runs a call and waits until it is durable.
-func (m *Manager) Do(ctx context.Context, id string, call Call) error {
-	return m.Start(id, call).Wait(ctx)
-}
-
-func (m *Manager) start(id string, call func(*entry) error) (ticket Ticket) {
-	if m.backlog.Load() >= MaxBacklog {
-		return Ticket{err: fault.New(fault.Overloaded, "", "the store is too far behind: retry later")}
-	}
-	e, err := m.lockOwned(id)
-	if err != nil {
-		return Ticket{err: err}
-	}
-	defer e.mu.Unlock()
-	err = contain(func() error {
-		if e.session == nil {
-			if err := m.load(e); err != nil {
-				return err
-			}
-		}
-		return call(e)
-	})
-	if e.session == nil && errors.Is(err, store.ErrNotFound) {
-		m.forget(e)
-		return Ticket{err: errNoSession(id)}
-	}
-	if err != nil && fault.ReasonOf(err) == "" {
-		if e.guessed {
-			m.forget(e)
-		}
-		return Ticket{err: m.drop(e, m.doubt(e, err))}
-	}
-	if e.gone {
-		return Ticket{}
-	}
-	e.publish()
-	return Ticket{commit: m.enqueue(e), err: err}
-}
-
-// Refused returns the ticket of a call that never reached its session.
-func Refused(err error) Ticket { return Ticket{err: err} }

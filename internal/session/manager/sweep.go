@@ -1,7 +1,8 @@
-package session
+package manager
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 )
@@ -9,14 +10,39 @@ import (
 const (
 	// DefaultResidentArms is about half a gigabyte: ten thousand sessions of a hundred arms.
 	DefaultResidentArms = 1_250_000
-	// sessionSize is a session's own memory, in arms.
-	sessionSize = 20
 	// leastIdle keeps a session that is in use from being read again for every call.
 	leastIdle = int64(2 * time.Second)
 )
 
-// size is a session's memory, in arms. A budget takes about as much as an arm.
-func (s *Session) size() int64 { return int64(sessionSize + len(s.arms) + len(s.budgets)) }
+// sweepInterval is how late an idle session's holds may be in timing out. Any call on the session
+// sees them timed out exactly.
+const sweepInterval = time.Second
+
+// Sweep lets time pass for idle sessions, and lets them rest, until the context ends.
+func (m *Manager) Sweep(ctx context.Context) {
+	for pause(ctx, sweepInterval) {
+		now, entries, ticked := m.now(), m.all(), 0
+		for _, e := range entries {
+			if e.due.Load() > now || ctx.Err() != nil {
+				continue
+			}
+			m.start(e.id, func(e *entry) error { return e.session.Tick(m.now()) })
+			if ticked++; ticked%pageSize == 0 {
+				m.restIdle(entries)
+			}
+		}
+		m.restIdle(entries)
+	}
+}
+
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
 
 // restIdle lets go of the sessions that have been idle longest, while more than ResidentArms are in
 // memory. The next call on one reads it back, as after a restart.
@@ -46,11 +72,11 @@ func (m *Manager) restIdle(entries []*entry) {
 }
 
 // rest takes a session out of memory, and returns the size freed. It keeps one with changes that are
-// not yet durable, or with so many open decisions that reading it back would be slow.
+// not yet durable, or that would be slow to read back.
 func (e *entry) rest() int64 {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.session == nil || e.pending != nil || e.flying != nil || int64(e.session.open.Len()) > e.session.size() {
+	if e.session == nil || e.pending != nil || e.flying != nil || !e.session.QuickToLoad() {
 		return 0
 	}
 	e.takeVitals()

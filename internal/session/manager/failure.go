@@ -1,4 +1,4 @@
-package session
+package manager
 
 import (
 	"errors"
@@ -8,10 +8,8 @@ import (
 	"go.uber.org/zap"
 
 	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/session"
 )
-
-// errBug marks a fault of the program's own, as against one of a request or of the store.
-var errBug = errors.New("internal fault")
 
 var errUnavailable = fault.New(fault.StoreUnavailable, "", "the store failed, so the call may or may not have taken effect: retry it with the same ids")
 
@@ -19,7 +17,7 @@ var errUnavailable = fault.New(fault.StoreUnavailable, "", "the store failed, so
 func contain(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v\n%s", errBug, cause, debug.Stack())
+			err = fmt.Errorf("%w: %v\n%s", session.ErrBug, cause, debug.Stack())
 		}
 	}()
 	return work()
@@ -28,7 +26,7 @@ func contain(work func() error) (err error) {
 // drop forgets a locked session whose memory may be ahead of its store, and returns the error for
 // the call that met the cause. Other calls whose changes were not yet flushed are told to retry.
 func (m *Manager) drop(e *entry, cause error) error {
-	if e.session != nil || errors.Is(cause, errBug) {
+	if e.session != nil || errors.Is(cause, session.ErrBug) {
 		m.Logger.Error("dropped a session from memory, to read it again", zap.String("session", e.id), zap.Error(cause))
 	}
 	if e.pending != nil {
@@ -48,9 +46,9 @@ func (m *Manager) failed(doing string, cause error) error {
 // refusalFor turns a failure into the caller's error. The details go only to the log.
 func refusalFor(cause error) error {
 	switch {
-	case errors.Is(cause, errBug):
+	case errors.Is(cause, session.ErrBug):
 		return fault.ErrInternal
-	case errors.Is(cause, ErrDamaged):
+	case errors.Is(cause, session.ErrDamaged):
 		return fault.New(fault.StoreDamaged, "", "%v", cause)
 	}
 	return errUnavailable

@@ -1,4 +1,4 @@
-package session_test
+package manager_test
 
 import (
 	"context"
@@ -15,6 +15,7 @@ import (
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/ledger"
 	"example.com/paceline/internal/session"
+	"example.com/paceline/internal/session/manager"
 )
 
 func decideOnce(s *session.Session, now int64) error {
@@ -55,7 +56,7 @@ func TestCallsOnManySessionsShareACommit(t *testing.T) {
 		require.NoError(t, err)
 	}
 	r.store.stall.Lock()
-	var tickets []session.Ticket
+	var tickets []manager.Ticket
 	for i := range 1000 {
 		tickets = append(tickets, r.Start(fmt.Sprint(i%20), decideOnce))
 	}
@@ -83,7 +84,7 @@ func TestConcurrentRetriesOnAFlakyStoreApplyOnce(t *testing.T) {
 		_, err := r.Create(spec)
 		require.NoError(t, err)
 	}
-	retry := func(id string, call session.Call) {
+	retry := func(id string, call manager.Call) {
 		err := r.Do(t.Context(), id, call)
 		for fault.ReasonOf(err) == fault.StoreUnavailable {
 			err = r.Do(t.Context(), id, call)
@@ -119,15 +120,15 @@ func TestAStalledStoreBoundsTheBacklog(t *testing.T) {
 	spec.Budgets[0].Limits.Total = 0
 	r := newRig(t, spec)
 	r.store.stall.Lock()
-	tickets := make([]session.Ticket, session.MaxBacklog+10)
+	tickets := make([]manager.Ticket, manager.MaxBacklog+10)
 	for i := range tickets {
 		tickets[i] = r.Start("s", decideOnce)
 	}
 	assert.Equal(t, fault.Overloaded, fault.ReasonOf(tickets[len(tickets)-1].Wait(t.Context())))
 	r.store.stall.Unlock()
 
-	require.NoError(t, tickets[session.MaxBacklog-1].Wait(t.Context()))
-	assert.EqualValues(t, session.MaxBacklog, r.status().Rounds, "refused calls are no rounds")
+	require.NoError(t, tickets[manager.MaxBacklog-1].Wait(t.Context()))
+	assert.EqualValues(t, manager.MaxBacklog, r.status().Rounds, "refused calls are no rounds")
 }
 
 func TestAPanicCostsOnlyItsCall(t *testing.T) {

@@ -1,0 +1,137 @@
+package session
+
+import (
+	"example.com/paceline/internal/ledger"
+	"example.com/paceline/internal/optimizer"
+)
+
+// quote is a budget's terms for the request at hand.
+type quote struct {
+	round int64
+	room  int64
+	// perUnit is the price of a unit of cost, and price, drift and used are what it comes from.
+	perUnit float64
+	price   optimizer.Price
+	drift   optimizer.Drift
+	used    float64
+	// ahead says that it must wait for its plan.
+	ahead bool
+	// sum and dearest are over the offers that draw on it.
+	sum, dearest int64
+	// claim is its place in the decision's claims.
+	claim int
+}
+
+func (q *quote) add(worst int64) {
+	q.sum, q.dearest = min(q.sum+worst, ledger.Ceiling+1), max(q.dearest, worst)
+}
+
+// fitsWith says whether the dearest slate would fit the room, with one more offer.
+func (q *quote) fitsWith(worst, slots int64) bool {
+	return min(q.sum+worst, slots*max(q.dearest, worst)) <= q.room
+}
+
+// priceOffers takes each budget's toll off the offers. A bid's money is priced when the bid is set.
+func (p *picks) priceOffers() {
+	for i := range p.offers {
+		for _, number := range p.arms[p.offers[i].Arm].budgets {
+			b := &p.budgets[number]
+			b.quote.add(p.worst[i][b.resource])
+		}
+	}
+	for _, number := range p.touched {
+		b := &p.budgets[number]
+		if b.quote.perUnit, b.quote.ahead = 0, false; b.paced() && b.quote.dearest > 0 {
+			b.quote.drift, b.quote.used = p.drift(b)
+			b.quote.price = b.Price.After(b.quote.drift, float64(b.quote.dearest))
+			b.quote.perUnit, b.quote.ahead = p.perUnit(b, &b.quote.price), b.quote.price.Ahead(b.quote.drift)
+		}
+	}
+	for i := range p.offers {
+		o := &p.offers[i]
+		for _, number := range p.arms[o.Arm].budgets {
+			switch b := &p.budgets[number]; {
+			case b.quote.ahead && p.worst[i][b.resource] > 0:
+				o.Min, o.Max = 0, 0
+			case b.quote.perUnit == 0:
+			case p.config.Spec.Action != Bid:
+				o.Toll += b.quote.perUnit * p.meanCost(o.Arm, b.resource, p.worst[i][b.resource])
+			case b.resource == p.impressions:
+				o.Toll += b.quote.perUnit
+			}
+		}
+	}
+}
+
+// perUnit turns the toll of a typical pick into the price of a unit of cost.
+func (p *picks) perUnit(b *budget, price *optimizer.Price) float64 {
+	toll := price.Toll()
+	if toll == 0 {
+		return 0
+	}
+	if p.config.Spec.Action == Bid {
+		return p.picker.Scale() * toll / max(price.Lump(), 1e-3)
+	}
+	return p.picker.Scale() * toll / (max(price.Worst, 1e-3) * p.expected(b))
+}
+
+func (p *picks) meanCost(slot, resource int, worst int64) float64 {
+	var own optimizer.Usage
+	if usage := p.picker.Records[slot].Usage; resource < len(usage) {
+		own = usage[resource]
+	}
+	size := float64(worst)
+	return size * own.Ratio(p.costs[resource].Holds.Ratio(1, size), size)
+}
+
+// movePrices stores the prices at which a pick was made. Its own cost counts from the next request.
+func (p *picks) movePrices(c choice) {
+	o := &p.offers[c.offer]
+	for _, number := range p.arms[o.Arm].budgets {
+		b := p.edit(number)
+		b.Holds.Hold(float64(p.holdFor(c, b.resource)))
+		if worst := p.worst[c.offer][b.resource]; b.paced() && worst > 0 {
+			b.quote.price.Pick(float64(worst), (o.Value+o.Bonus)/p.picker.Scale(), b.quote.drift)
+			b.Price, b.Moved.Position, b.Moved.Used = b.quote.price, p.horizon.Position(), b.quote.used
+		}
+	}
+}
+
+func (p *picks) price(b *budget) (price, filled float64) {
+	now := p.priceNow(b)
+	if !b.paced() {
+		return 0, 1
+	}
+	return p.perUnit(b, &now), now.Filled()
+}
+
+// drift returns what has happened to a paced budget since its price last moved, and its use now.
+func (s *Session) drift(b *budget) (drift optimizer.Drift, used float64) {
+	plan := s.plan(b)
+	pace := s.horizon.Pace(plan)
+	return optimizer.Drift{
+		Spent:     plan.Used - b.Moved.Used,
+		Planned:   pace.Rate * s.horizon.Since(pace, b.Moved.Position),
+		Left:      pace.Left,
+		Open:      s.expected(b) * float64(b.Account.Total.Held),
+		NewPeriod: b.Moved.Position < pace.From,
+		Goal:      b.spec.Pacing == Goal,
+		Behind:    s.behind(b),
+	}, plan.Used
+}
+
+// priceNow returns a budget's price for picks, without storing it.
+func (s *Session) priceNow(b *budget) optimizer.Price {
+	if !b.running || !b.paced() || s.outOfDates(b) != 0 || s.config.Spec.Action == Allocation {
+		return b.Price
+	}
+	drift, _ := s.drift(b)
+	return b.Price.After(drift, float64(s.arms[b.arms[0]].worst[b.resource]))
+}
+
+// movePrice brings a budget's price up to date under the plan that is about to end.
+func (s *Session) movePrice(b *budget) {
+	if b.spec != nil {
+		b.Price = s.priceNow(b)
+	}
+}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"strconv"
@@ -64,10 +65,16 @@ func (b *benchCommand) Run(ctx context.Context, c console) error {
 		return bench.Start(command)
 	}
 	lab := &bench.Lab{
-		Work:        bench.Work{Action: pb.Action(pb.Action_value["ACTION_"+strings.ToUpper(b.Action)]), Arms: b.Arms, Slots: b.Slots, Sessions: b.Sessions},
-		Load:        bench.Load{Callers: b.Callers, Batch: b.Batch, Rate: b.Rate, Duration: b.Duration},
-		StartFloor:  func() (*bench.Server, error) { return start("--floor") },
-		StartServer: func() (*bench.Server, error) { return start("--pprof=" + strconv.FormatBool(b.Pprof)) },
+		Work:       bench.Work{Action: pb.Action(pb.Action_value["ACTION_"+strings.ToUpper(b.Action)]), Arms: b.Arms, Slots: b.Slots, Sessions: b.Sessions},
+		Load:       bench.Load{Callers: b.Callers, Batch: b.Batch, Rate: b.Rate, Duration: b.Duration},
+		StartFloor: func() (*bench.Server, error) { return start("--floor") },
+		StartServer: func() (*bench.Server, error) {
+			server, err := start("--pprof=" + strconv.FormatBool(b.Pprof))
+			if err == nil && b.Pprof {
+				_, err = fmt.Fprintf(c.log, "Profiles are at %s/debug/pprof/\n", strings.TrimSuffix(server.Metrics, "/metrics"))
+			}
+			return server, err
+		},
 	}
 	if b.Server == "" {
 		return b.experiment(ctx, c, lab)

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"io"
 
-	"go.uber.org/zap"
-
 	"example.com/paceline/internal/bench"
 	"example.com/paceline/internal/server"
 )
@@ -28,12 +26,8 @@ func (b *benchServerCommand) Run(ctx context.Context, c console) error {
 	if b.Floor {
 		return bench.ServeFloor(serve)
 	}
-	logger := zap.NewNop()
-	if b.Pprof {
-		logger = zap.Must(zap.NewProduction())
-	}
 	config := server.Config{MetricsListen: "127.0.0.1:0", ObserveConfig: server.ObserveConfig{Pprof: b.Pprof}}
-	return withScratchServer(ctx, config, logger, func(running *server.Server, folder string) error {
+	return withScratchServer(ctx, config, func(running *server.Server, folder string) error {
 		return serve(bench.Addresses{GRPC: running.Address(), Metrics: "http://" + running.MetricsAddress() + "/metrics", DataDir: folder})
 	})
 }

@@ -27,19 +27,19 @@ func (t target) with(ctx context.Context, use func(pb.DecisionServiceClient) err
 	if t.Server != "" {
 		return t.dial(use)
 	}
-	return withScratchServer(ctx, server.Config{}, zap.NewNop(), func(running *server.Server, _ string) error {
+	return withScratchServer(ctx, server.Config{}, func(running *server.Server, _ string) error {
 		return target{Server: running.Address()}.dial(use)
 	})
 }
 
 // withScratchServer runs a server on a free loopback port and a temporary folder while use runs.
-func withScratchServer(ctx context.Context, config server.Config, logger *zap.Logger, use func(running *server.Server, folder string) error) (err error) {
+func withScratchServer(ctx context.Context, config server.Config, use func(running *server.Server, folder string) error) (err error) {
 	config.Listen = "127.0.0.1:0"
 	if config.DataDir, err = os.MkdirTemp("", "loadgen-"); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(config.DataDir)) }()
-	running, err := server.Start(ctx, config, logger)
+	running, err := server.Start(ctx, config, zap.NewNop())
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-"""Times Vowpal Wabbit learning from a file, for comparison with `loadgen bench slates`.
+"""Times Vowpal Wabbit learning from a file, for comparison with `paceline-loadgen bench slates`.
 
 It needs the vowpalwabbit module. Each line gives a slot count, a way of posing the problem, and the
 rounds learnt a second. The file is written first, and nothing that is learnt is made durable.

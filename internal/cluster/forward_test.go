@@ -195,6 +195,13 @@ func testAFolderMovesIntoPostgres(t *testing.T, s services) {
 	require.NoError(t, err)
 	require.Contains(t, move(), "another server has the folder open")
 	before.end(syscall.SIGTERM)
+	// A move that the database refuses leaves the folder in use.
+	empty := url
+	url = pgtest.URL(s.postgres.Address, s.postgres.Schema(t))
+	_, err = startNode(t, "", "--postgres", url).CreateSession(t.Context(), servertest.Capped("other", 1000))
+	require.NoError(t, err)
+	require.Contains(t, move(), `it has the session "other"`)
+	url = empty
 	require.Contains(t, move(), "moved 1 sessions")
 	require.Contains(t, move(), "has moved to a database")
 

@@ -36,7 +36,7 @@ func answerToProto(a *session.Answer) *pb.DecideResponse {
 	}
 	reply := &pb.DecideResponse{
 		DecisionId: a.ID, Round: a.Round, Revision: a.Revision, Allocation: a.Allocation, Probe: a.Probe,
-		Held: amountsToProto(a.Held), EmptyReason: emptyReasons[a.Empty], UnknownArmIds: a.UnknownArms[:min(len(a.UnknownArms), maxUnknownArms)],
+		Held: amountsToProto(a.Held), EmptyReason: emptyReasons[a.Empty], UnknownArmIds: a.UnknownArms,
 	}
 	for _, pick := range a.Picks {
 		reply.Picks = append(reply.Picks, &pb.Pick{ArmId: pick.Arm, Propensity: pick.Propensity, Bid: pick.Bid})

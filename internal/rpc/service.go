@@ -26,8 +26,6 @@ const (
 	// maxReplyBytes ends a page or a batch early. The rest of the 4 MiB that clients accept by default
 	// is for a batch's last decision, of up to 1.2 MB, and its errors.
 	maxReplyBytes = 2 << 20
-	// maxUnknownArms keeps the echo of unknown candidates from making a decision too large to receive.
-	maxUnknownArms = 100
 )
 
 // Service implements DecisionService. Its errors become statuses in the Statuses interceptor.

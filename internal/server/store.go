@@ -54,12 +54,15 @@ func Move(ctx context.Context, dir, url string) (sessions int, err error) {
 	written := make(chan struct{})
 	go func() {
 		defer close(written)
-		w.CloseWithError(backup.Write(ctx, w, source))
+		// The database commits only once the pipe has ended, so there is no moment at which both could serve.
+		err := backup.Write(ctx, w, source)
+		if err == nil {
+			err = source.Retire()
+		}
+		w.CloseWithError(err)
 	}()
 	sessions, err = RestorePostgres(ctx, r, url)
 	err = errors.Join(err, r.Close())
-	if <-written; err == nil {
-		err = source.Retire()
-	}
+	<-written
 	return sessions, errors.Join(err, source.Close())
 }

@@ -54,7 +54,7 @@ type Buffer struct {
 }
 
 // mostKept bounds the bytes that a Buffer keeps for its next use.
-const mostKept = 16 << 20
+const mostKept = 32 << 20
 
 // Reset lets the buffer overwrite the rows that were flushed into it.
 func (b *Buffer) Reset() {

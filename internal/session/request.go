@@ -54,7 +54,10 @@ func (s *Session) checkRequest(r *Request) error {
 	return checkOptionalID("request_id", r.ID)
 }
 
-// resolve fills in s.request, and returns the candidates that the session does not know.
+// maxUnknownArms keeps the echo of unknown candidates from making an answer too large to receive.
+const maxUnknownArms = 100
+
+// resolve fills in s.request, and returns the first candidates that the session does not know.
 func (s *Session) resolve(r *Request) (unknown []string, err error) {
 	q := &s.request
 	defer q.marks.Drain()
@@ -69,8 +72,8 @@ func (s *Session) resolve(r *Request) (unknown []string, err error) {
 		c := &r.Candidates[i]
 		if slot, known := s.armSlots[c.Arm]; known && s.arms[slot].spec != nil {
 			err = s.resolveCandidate(c, slot)
-		} else {
-			unknown, err = append(unknown, c.Arm), CheckID("arm_id", c.Arm)
+		} else if err = CheckID("arm_id", c.Arm); len(unknown) < maxUnknownArms {
+			unknown = append(unknown, c.Arm)
 		}
 		if err != nil {
 			return nil, fault.Within("candidates.arms", i, err)

@@ -100,8 +100,12 @@ type lot struct {
 	entries []*entry
 	commits []*commit
 	changes []store.Change
+	bytes   int
 	buffer  session.Buffer
 }
+
+// fullLot keeps a lot far below what a store takes in one write, however much has queued behind a stall.
+const fullLot = 16 << 20
 
 func (m *Manager) commitQueued(next *lot) {
 	m.queueMu.Lock()
@@ -114,7 +118,9 @@ func (m *Manager) commitQueued(next *lot) {
 	for _, e := range queue {
 		if !taken[e.id] && e.mu.TryLock() {
 			taken[e.id] = true
-			m.flush(e, next)
+			if m.flush(e, next); next.bytes >= fullLot {
+				m.write(next)
+			}
 			continue
 		}
 		m.busy.Go(func() {
@@ -140,6 +146,9 @@ func (m *Manager) flush(e *entry, l *lot) {
 	}
 	change.Epoch, e.flying, e.pending = e.epoch, e.pending, nil
 	l.entries, l.commits, l.changes = append(l.entries, e), append(l.commits, e.flying), append(l.changes, change)
+	for _, row := range change.Rows {
+		l.bytes += len(row.Value)
+	}
 }
 
 // write makes a lot durable, answers its calls, and empties it.

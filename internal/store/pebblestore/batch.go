@@ -14,6 +14,11 @@ import (
 // so the buffer is flushed before it collects many.
 const rangesPerFlush = 512
 
+// Pebble panics at 4 GiB.
+const maxBatchBytes = 1 << 30
+
+var errTooLarge = errors.New("a write is over 1 GiB")
+
 // batch is an atomic write that remembers its errors until the commit.
 type batch struct {
 	*pebble.Batch
@@ -34,6 +39,10 @@ func (b *batch) putRows(session string, rows []store.Row) {
 	key := slices.Grow(rowKey(session, ""), 64)
 	prefix := len(key)
 	for _, row := range rows {
+		if b.Len()+len(row.Value) > maxBatchBytes {
+			b.note(errTooLarge)
+			return
+		}
 		if key = append(key[:prefix], row.Key...); len(row.Value) == 0 {
 			b.note(b.Delete(key, nil))
 		} else {

@@ -125,6 +125,15 @@ func (g *guardedFS) MkdirAll(dir string, perm fs.FileMode) error {
 // Lock does nothing: the Store holds the folder's lock from one engine to the next.
 func (*guardedFS) Lock(string) (io.Closer, error) { return io.NopCloser(nil), nil }
 
+// GetDiskUsage is only a hint, but Pebble reports any other failure of it as one of the disk.
+func (g *guardedFS) GetDiskUsage(dir string) (vfs.DiskUsage, error) {
+	usage, err := g.FS.GetDiskUsage(dir)
+	if err != nil {
+		return usage, vfs.ErrUnsupported
+	}
+	return usage, nil
+}
+
 // List hides errors too, because pebble.Open leaks goroutines if its last listing fails.
 func (g *guardedFS) List(dir string) ([]string, error) {
 	names, err := g.FS.List(dir)

@@ -25,6 +25,7 @@ type benchCommand struct {
 	Sessions    int           `default:"1000" help:"Sessions to spread the calls over."`
 	Arms        int           `default:"100" help:"Arms in each session."`
 	Slots       int           `default:"20" help:"Slots in each session."`
+	RequestIDs  bool          `name:"request-ids" help:"Give each Decide a request_id, as the Go client does."`
 	Action      string        `default:"allocation" enum:"allocation,slate,ranking" group:"Flags of load" help:"One of ${enum}."`
 	Batch       int           `group:"Flags of load" help:"Rounds in each Batch call. Default: unary calls."`
 	Rate        float64       `group:"Flags of load" help:"Rounds a second, in an open loop. Default: a closed loop."`
@@ -65,7 +66,7 @@ func (b *benchCommand) Run(ctx context.Context, c console) error {
 		return bench.Start(command)
 	}
 	lab := &bench.Lab{
-		Work:       bench.Work{Action: pb.Action(pb.Action_value["ACTION_"+strings.ToUpper(b.Action)]), Arms: b.Arms, Slots: b.Slots, Sessions: b.Sessions},
+		Work:       bench.Work{Action: pb.Action(pb.Action_value["ACTION_"+strings.ToUpper(b.Action)]), Arms: b.Arms, Slots: b.Slots, Sessions: b.Sessions, RequestIDs: b.RequestIDs},
 		Load:       bench.Load{Callers: b.Callers, Batch: b.Batch, Rate: b.Rate, Duration: b.Duration},
 		StartFloor: func() (*bench.Server, error) { return start("--floor") },
 		StartServer: func() (*bench.Server, error) {

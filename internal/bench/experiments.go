@@ -71,7 +71,8 @@ func (l *Lab) batch(ctx context.Context) error {
 // slates uses one session, as the learner that it is compared with has one model.
 func (l *Lab) slates(ctx context.Context) error {
 	for _, slots := range []int{1, l.Work.Slots} {
-		work := Work{Action: pb.Action_ACTION_SLATE, Arms: l.Work.Arms, Slots: slots, Sessions: 1}
+		work := l.Work
+		work.Action, work.Slots, work.Sessions = pb.Action_ACTION_SLATE, slots, 1
 		if _, err := l.server(ctx, fmt.Sprintf("batched slates of %d", slots), work, l.batched()); err != nil {
 			return err
 		}
@@ -81,7 +82,7 @@ func (l *Lab) slates(ctx context.Context) error {
 
 func (l *Lab) ranking(ctx context.Context) error {
 	rank := func(arms int) (Run, error) {
-		work := Work{Action: pb.Action_ACTION_RANKING, Arms: arms, Slots: 1, Sessions: 1}
+		work := Work{Action: pb.Action_ACTION_RANKING, Arms: arms, Slots: 1, Sessions: 1, RequestIDs: l.Work.RequestIDs}
 		return l.server(ctx, fmt.Sprintf("ranking with %d arms and budgets", arms), work, l.Load)
 	}
 	small, smallErr := rank(100)

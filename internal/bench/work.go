@@ -30,6 +30,8 @@ type Work struct {
 	Sessions    int
 	// Window is the feedback window and the hold timeout; zero for the defaults.
 	Window time.Duration
+	// RequestIDs gives each Decide one, so that its answer is stored for a retry.
+	RequestIDs bool
 }
 
 // traffic is the requests and reports of some work. It is drawn once, to keep the client cheap.
@@ -102,7 +104,11 @@ func (t *traffic) session(id string) *pb.Session {
 }
 
 func (t *traffic) request(rng *rand.Rand) *pb.DecideRequest {
-	return &pb.DecideRequest{SessionId: t.ids[rng.IntN(len(t.ids))], Candidates: t.candidateSets[rng.IntN(variety)]}
+	request := &pb.DecideRequest{SessionId: t.ids[rng.IntN(len(t.ids))], Candidates: t.candidateSets[rng.IntN(variety)]}
+	if t.RequestIDs {
+		request.RequestId = strconv.FormatUint(rng.Uint64(), 36)
+	}
+	return request
 }
 
 // report returns what a decision earned, and the cost in it.

@@ -3,6 +3,7 @@ package hindsight
 import (
 	"context"
 	"math"
+	"runtime"
 	"slices"
 )
 
@@ -99,7 +100,10 @@ func (s *solver) solveInner(ctx context.Context, accuracy float64, limit int) in
 	}
 	a.refresh()
 	for steps := 1; ; steps++ {
-		a.step()
+		// A solve takes milliseconds, and calls that are ready to run should not wait for it.
+		if a.step(); steps%16 == 0 {
+			runtime.Gosched()
+		}
 		if steps == s.patience || s.spent >= limit || ctx.Err() != nil || a.gap() <= max(accuracy, s.priceGap()/2) {
 			return steps
 		}

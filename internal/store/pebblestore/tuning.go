@@ -19,6 +19,9 @@ func pebbleOptions(disk *guardedFS, opts Options) *pebble.Options {
 		CacheSize:                   opts.MemoryBytes,
 		MemTableSize:                uint64(opts.MemoryBytes / 8), //nolint:gosec // open has made it positive.
 		MemTableStopWritesThreshold: 4,
+		// Each flush spans every session, so each compaction of level 0 rewrites the whole level below.
+		// Twice the default wrote a sixth less; more gained little, and costs every read.
+		L0CompactionThreshold: 8,
 		// A writer that waited for a compaction would wait for ever on a disk that fails reads.
 		L0StopWritesThreshold:      math.MaxInt32,
 		CompactionConcurrencyRange: func() (int, int) { return 1, 3 },
@@ -29,7 +32,8 @@ func pebbleOptions(disk *guardedFS, opts Options) *pebble.Options {
 	}
 	// Most bytes are doubles, which do not compress, and trying took a twentieth of the server's time.
 	o.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
-	o.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // The other levels inherit it.
+	// The other levels inherit these.
+	o.Levels[0].FilterPolicy, o.Levels[0].BlockSize, o.TargetFileSizes[0] = bloom.FilterPolicy(10), 16<<10, 8<<20
 	o.EnsureDefaults()
 	return o
 }

@@ -13,7 +13,7 @@ const (
 )
 
 // RecentIDs is a Bloom filter of the request ids that a node has answered. Nearly every id is new,
-// and the filter spares it a round trip to a shared store, made under the session's lock. When a
+// and the filter spares it a read of the store, made under the session's lock. When a
 // generation is full, the one before it is forgotten.
 type RecentIDs struct {
 	seed maphash.Seed
@@ -27,7 +27,7 @@ type RecentIDs struct {
 // NewRecentIDs returns a filter for all the sessions of a node. It is safe for concurrent use.
 func NewRecentIDs() *RecentIDs { return newRecentIDs(recentWords) }
 
-// UseFilter has a session that has just been made or read keep its request ids in a filter, if that is not nil.
+// UseFilter has a session that has just been made or read keep its request ids in a filter.
 func (s *Session) UseFilter(filter *RecentIDs) { s.known.filter = filter }
 
 func newRecentIDs(words int) *RecentIDs {

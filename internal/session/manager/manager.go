@@ -54,7 +54,6 @@ type Manager struct {
 	committer
 	// solving admits one regret solve at a time.
 	solving chan struct{}
-	// recent is nil unless the store is shared.
 	recent *session.RecentIDs
 }
 
@@ -87,9 +86,9 @@ type entry struct {
 // Open reads every session of a store, so that damage is found before anything is served. In a shared
 // store it only finds those that it owns, as to read a session is to take it from another node.
 func Open(ctx context.Context, s store.Store, options Options) (_ *Manager, err error) {
-	m := &Manager{store: s, Options: options.withDefaults(), entries: map[string]*entry{}, solving: make(chan struct{}, 1)}
+	m := &Manager{store: s, Options: options.withDefaults(), entries: map[string]*entry{}, solving: make(chan struct{}, 1), recent: session.NewRecentIDs()}
 	if m.Shared {
-		m.recent, err = session.NewRecentIDs(), m.Adopt(ctx)
+		err = m.Adopt(ctx)
 	} else {
 		err = m.eachStored(ctx, m.loadAll)
 	}

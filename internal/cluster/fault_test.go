@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -14,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	etcd "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
@@ -112,8 +114,14 @@ func restartEtcd(r *rig) {
 			servertest.Budget(r, n, id)
 		}
 	}
+	// A node that tries to start meanwhile knows of no members, which must not count against the others.
+	starting := r.nodes[0]
+	starting.end(syscall.SIGKILL)
+	starting.running = exec.Command(starting.args[0], starting.args[1:]...)
+	require.NoError(r, starting.running.Start())
+	assert.Never(r, func() bool { return !r.nodes[1].isReady() }, 6*time.Second, 200*time.Millisecond)
+	starting.end(syscall.SIGKILL)
 	r.etcd.start()
-	r.nodes[0].end(syscall.SIGTERM)
 	r.awaitOwners(r.nodes[1:]) // Sessions move again.
 }
 

@@ -31,7 +31,10 @@ func (n *Node) vouchedFor(ctx context.Context) bool {
 
 // vouch answers a node that asks whether this one counts it as a member.
 func (n *Node) vouch(address string) *health.HealthCheckResponse {
-	if n.view.Load().find(address) == nil {
+	switch members := n.view.Load(); {
+	case len(*members) == 0: // It has yet to hear from etcd, and knows nothing.
+		return &health.HealthCheckResponse{}
+	case members.find(address) == nil:
 		return &health.HealthCheckResponse{Status: health.HealthCheckResponse_NOT_SERVING}
 	}
 	return &health.HealthCheckResponse{Status: health.HealthCheckResponse_SERVING}

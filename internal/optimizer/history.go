@@ -25,7 +25,8 @@ type Pairwise struct {
 
 // Plays sums the allocations.
 type Plays struct {
-	Rounds float64       `msg:"1,omitempty"`
+	// Rounds is set before each update, and not stored.
+	Rounds float64
 	Shares packed.Floats `msg:"2"`
 	// Credit lifts an arm that joined late to the level of the one furthest behind, so that
 	// fairness does not owe it the past. It is nil until one has.

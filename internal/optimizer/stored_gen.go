@@ -1142,27 +1142,18 @@ func (z Pairwise) Msgsize() (s int) {
 func (z Plays) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(3)
-	var zb0001Mask uint8 /* 3 bits */
+	zb0001Len := uint32(2)
+	var zb0001Mask uint8 /* 2 bits */
 	_ = zb0001Mask
-	if z.Rounds == 0 {
-		zb0001Len--
-		zb0001Mask |= 0x1
-	}
 	if z.Credit.IsZero() {
 		zb0001Len--
-		zb0001Mask |= 0x4
+		zb0001Mask |= 0x2
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
 
 	// skip if no fields are to be emitted
 	if zb0001Len != 0 {
-		if (zb0001Mask & 0x1) == 0 { // if not omitted
-			// string "1"
-			o = append(o, 0xa1, 0x31)
-			o = msgp.AppendFloat64(o, z.Rounds)
-		}
 		// string "2"
 		o = append(o, 0xa1, 0x32)
 		o = append(o, 0, 0)
@@ -1174,7 +1165,7 @@ func (z Plays) MarshalMsg(b []byte) (o []byte, err error) {
 		}
 		zb0002 = len(o) - zb0002
 		o = msgp.AppendBytesTwoPrefixed(o, zb0002)
-		if (zb0001Mask & 0x4) == 0 { // if not omitted
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
 			// string "3"
 			o = append(o, 0xa1, 0x33)
 			o = append(o, 0, 0)
@@ -1213,12 +1204,6 @@ func (z *Plays) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 		switch msgp.UnsafeString(field) {
-		case "1":
-			z.Rounds, bts, err = msgp.ReadFloat64Bytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Rounds")
-				return
-			}
 		case "2":
 			var zb0002 []byte
 			zb0002, bts, err = msgp.ReadBytesZC(bts)
@@ -1257,7 +1242,7 @@ func (z *Plays) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Plays) Msgsize() (s int) {
-	s = 1 + 2 + msgp.Float64Size + 2 + msgp.BinaryAppenderSize + 2 + msgp.BinaryAppenderSize
+	s = 1 + 2 + msgp.BinaryAppenderSize + 2 + msgp.BinaryAppenderSize
 	return
 }
 

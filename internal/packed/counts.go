@@ -6,6 +6,9 @@ import "encoding/binary"
 // steps as the step and the run's length. So 0, 1, 2... and a settled decision's zeros take a few bytes.
 type Counts []int64
 
+// maxLength is far above any stored vector. It keeps a damaged run from asking for all memory.
+const maxLength = 1 << 20
+
 // AppendBinary implements encoding.BinaryAppender.
 func (c Counts) AppendBinary(data []byte) ([]byte, error) {
 	data = binary.AppendUvarint(data, uint64(len(c)))

@@ -15,9 +15,6 @@ type Row interface {
 	msgp.Unmarshaler
 }
 
-// maxLength is far above any stored vector. It keeps a damaged one from asking for all memory.
-const maxLength = 1 << 20
-
 var (
 	errDamaged = errors.New("damaged vector")
 	errRange   = errors.New("a vector holds a number that could not be read back")

@@ -4,10 +4,13 @@ import (
 	"flag"
 	"fmt"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/ledger"
 )
 
 var large = flag.Bool("large", false, "also run the tests that need gigabytes of memory")
@@ -47,4 +50,27 @@ func TestOpenDecisionsAreBounded(t *testing.T) {
 	require.NoError(t, err)
 	_, err = s.Decide(&Request{}, someTime)
 	require.NoError(t, err, "a report makes room")
+}
+
+func TestABacklogOfHoldsTimesOutOverSeveralCommits(t *testing.T) {
+	defer func(was int) { maxExpiring = was }(maxExpiring)
+	maxExpiring = 10_000
+	rows, later := newMemory(), someTime+int64(48*time.Hour)
+	s, err := New(cappedSpec(Slate, 1), someTime, Entropy{}, rows)
+	require.NoError(t, err)
+	for range 500 {
+		_, err := s.Decide(&Request{}, someTime)
+		require.NoError(t, err)
+	}
+	commits := 0
+	for caughtUp := false; !caughtUp; commits++ {
+		rows.commit(s)
+		s, err = Load(rows)
+		require.NoError(t, err)
+		_, err := s.Decide(&Request{}, later)
+		caughtUp = err == nil
+		require.True(t, caughtUp || fault.ReasonOf(err) == fault.Overloaded && commits < 500, err)
+	}
+	assert.Greater(t, commits, 5)
+	assert.Equal(t, ledger.Tally{Assumed: 500 * 100, Held: 100}, s.Status().Budgets[0].Tally)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/store"
 )
 
@@ -32,12 +33,22 @@ const (
 	leastClearStep = int64(15 * time.Second)
 )
 
+// maxExpiring bounds the bytes of open decisions that expire in one commit. After a long stop all are
+// due at once, and a write too large for the store would fail again at every try.
+var maxExpiring = MaxOpenBytes / 8
+
+var errCatchingUp error = fault.New(fault.Overloaded, "", "the session is timing out a backlog of holds: retry shortly")
+
 // advance moves the clock on to a time that is not before it. What expires does so in the order in
 // which it fell due, so the result does not depend on how often the clock is moved.
 func (s *Session) advance(now int64) error {
 	s.header.Clock = now
 	s.horizon.Move(now, s.header.Rounds)
 	for s.open.Len() > 0 && s.open.queue[0].due <= now {
+		if s.changes.expired >= maxExpiring {
+			return errCatchingUp
+		}
+		s.changes.expired += len(s.open.queue[0].row) + openOverhead
 		if err := s.expire(s.open.queue[0]); err != nil {
 			return err
 		}

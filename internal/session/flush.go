@@ -19,6 +19,8 @@ type changes struct {
 	rows, flushed map[string][]byte
 	clear         []store.Range
 	flushes       uint32
+	// expired is the bytes of the open decisions that have expired.
+	expired int
 }
 
 // stateRows are the keys that have no number, which are the first letters.
@@ -99,7 +101,7 @@ func (s *Session) Flush(buffer *Buffer) store.Change {
 	change := store.Change{Session: s.config.Spec.ID, Rows: buffer.rows[first:], Clear: c.clear}
 	// A store inserts neighbours faster in order.
 	slices.SortFunc(change.Rows, func(a, b store.Row) int { return strings.Compare(a.Key, b.Key) })
-	c.clear, c.rows, c.flushed = nil, nil, c.rows
+	c.clear, c.rows, c.flushed, c.expired = nil, nil, c.rows, 0
 	c.flushes++
 	return change
 }

@@ -36,7 +36,7 @@ func Load(reader Reader) (*Session, error) {
 	if !s.policy.fits() {
 		return nil, damaged("its learner does not fit its arms")
 	}
-	s.picker.Configure(s.regularizer, s.config.Spec.Regularizer.Kind == SantaClaus, s.config.Spec.Action.scored())
+	s.configurePicker() // Its sums rest on the records.
 	s.changes = changes{flushes: 1}
 	return s, nil
 }
@@ -100,3 +100,12 @@ func ReadSpec(reader Reader) (spec Spec, found bool, err error) {
 	found, err = s.readInto(configRow, &s.config)
 	return s.config.Spec, found, err
 }
+
+// ownSize is a session's own memory, in arms.
+const ownSize = 20
+
+// Size is a session's memory, in arms. A budget takes about as much as an arm.
+func (s *Session) Size() int64 { return int64(ownSize + len(s.arms) + len(s.budgets)) }
+
+// QuickToLoad says that its open decisions would add little to the time that Load takes.
+func (s *Session) QuickToLoad() bool { return int64(s.open.Len()) <= s.Size() }

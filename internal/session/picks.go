@@ -34,7 +34,7 @@ func newPicks(s *Session) *picks {
 
 func (p *picks) reshape(_, joining []int) {
 	p.growRecords()
-	p.picker.Configure(p.regularizer, p.config.Spec.Regularizer.Kind == SantaClaus, p.config.Spec.Action.scored())
+	p.configurePicker()
 	if len(joining) > 0 {
 		p.picker.Admit(joining, p.staying(joining), p.header.Rounds)
 	}

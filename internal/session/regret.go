@@ -85,3 +85,14 @@ func (b *Benchmark) Solve(ctx context.Context) (Regret, error) {
 	best := b.rounds * (hindsight.Solve(ctx, b.problem).Value + b.offset)
 	return Regret{Value: best - b.objective, Benchmark: best, Basis: b.basis}, ctx.Err()
 }
+
+// Version changes whenever the regret may. It is zero until the first round.
+type Version struct{ Rounds, Reports, Revision int64 }
+
+// Version returns the session's.
+func (s *Session) Version() Version {
+	if s.header.Rounds == 0 {
+		return Version{}
+	}
+	return Version{s.header.Rounds, s.header.Reports, s.config.Spec.Revision}
+}

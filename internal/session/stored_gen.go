@@ -5,10 +5,9 @@ package session
 import (
 	"math/rand/v2"
 
-	"github.com/tinylib/msgp/msgp"
-
 	"example.com/paceline/internal/ledger"
 	"example.com/paceline/internal/optimizer"
+	"github.com/tinylib/msgp/msgp"
 )
 
 // Size limits for msgp deserialization

@@ -154,3 +154,7 @@ func (l *layout) staying(joining []int) []int {
 func (s *Session) growRecords() {
 	s.picker.Records = append(s.picker.Records, make([]optimizer.Record, len(s.arms)-len(s.picker.Records))...)
 }
+
+func (s *Session) configurePicker() {
+	s.picker.Configure(s.regularizer, s.config.Spec.Regularizer.Kind == SantaClaus, s.config.Spec.Action.scored())
+}

@@ -14,29 +14,6 @@ import (
 	"example.com/paceline/internal/pacing"
 )
 
-const (
-	defaultHoldTimeout      = 10 * time.Minute
-	defaultPickWindow       = 24 * time.Hour
-	defaultAllocationWindow = 14 * 24 * time.Hour
-)
-
-// withDefaults fills in what is unset, so that the owner sees the values in force.
-func (s Spec) withDefaults(now int64) Spec {
-	window := defaultPickWindow
-	if s.Action == Allocation {
-		window = defaultAllocationWindow
-	}
-	s.Slots = cmp.Or(s.Slots, 1)
-	s.FeedbackWindow = cmp.Or(s.FeedbackWindow, min(max(window, s.HoldTimeout, s.RewardWait), MaxWindow))
-	s.HoldTimeout = cmp.Or(s.HoldTimeout, min(defaultHoldTimeout, s.FeedbackWindow))
-	s.RewardWait = cmp.Or(s.RewardWait, s.HoldTimeout)
-	if s.Flight != nil && s.Flight.Start == 0 && !s.ReplayClock {
-		flight := *s.Flight
-		flight.Start, s.Flight = now, &flight
-	}
-	return s
-}
-
 func (s *Spec) validate() error {
 	if err := cmp.Or(CheckID("session.id", s.ID), s.validateSizes(), s.validateTimes(), s.validateFlight()); err != nil {
 		return err
@@ -265,10 +242,4 @@ func (r *Regularizer) validate(arms map[string]*Arm) error {
 		}
 	}
 	return cmp.Or(notNegative.check("session.regularizer.weight", r.Weight), byArm("session.regularizer.target_mix.shares", r.Shares, probability))
-}
-
-// Complete returns the spec with its defaults as of now, and the first fault that needs no session to find.
-func (s Spec) Complete(now int64) (Spec, error) {
-	s = s.withDefaults(now)
-	return s, s.validate()
 }

@@ -89,3 +89,29 @@ func (m *Manager) start(id string, call func(*entry) error) (ticket Ticket) {
 
 // Refused returns the ticket of a call that never reached its session.
 func Refused(err error) Ticket { return Ticket{err: err} }
+
+// lockOwned returns the entry of a session that may exist, locked. In a shared store, another node
+// may have created it.
+func (m *Manager) lockOwned(id string) (*entry, error) {
+	e := m.lock(id)
+	if e == nil && m.Shared && session.CheckID("", id) == nil {
+		e, _ = m.lockOrAdd(id, true) // It refuses only new sessions.
+	}
+	if e == nil {
+		return nil, errNoSession(id)
+	}
+	return e, m.checkOwned(e)
+}
+
+// checkOwned unlocks and refuses an entry that this node does not own. Since it looks under the lock,
+// no change can follow a Release.
+func (m *Manager) checkOwned(e *entry) error {
+	if m.Owns(e.id) {
+		return nil
+	}
+	if e.session == nil {
+		m.forget(e)
+	}
+	e.mu.Unlock()
+	return ErrNoOwner
+}

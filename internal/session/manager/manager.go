@@ -54,7 +54,7 @@ type Manager struct {
 	committer
 	// solving admits one regret solve at a time.
 	solving chan struct{}
-	recent *session.RecentIDs
+	recent  *session.RecentIDs
 }
 
 // entry is a session's lock and its place in the commit protocol.
@@ -97,6 +97,20 @@ func Open(ctx context.Context, s store.Store, options Options) (_ *Manager, err 
 	}
 	m.startCommitter()
 	return m, nil
+}
+
+// eachStored visits the ids of the stored sessions, a page at a time.
+func (m *Manager) eachStored(ctx context.Context, visit func(ids []string) error) error {
+	for after := ""; ; {
+		ids, err := m.store.Sessions(ctx, after, pageSize)
+		if err == nil {
+			err = visit(ids)
+		}
+		if err != nil || len(ids) < pageSize {
+			return err
+		}
+		after = ids[len(ids)-1]
+	}
 }
 
 func (m *Manager) loadAll(ids []string) error {

@@ -12,20 +12,6 @@ import (
 // ErrNoOwner refuses a call on a session that this node may not take.
 var ErrNoOwner = fault.New(fault.NoOwner, "", "the session is between two nodes, and the call has changed nothing: retry it")
 
-// eachStored visits the ids of the stored sessions, a page at a time.
-func (m *Manager) eachStored(ctx context.Context, visit func(ids []string) error) error {
-	for after := ""; ; {
-		ids, err := m.store.Sessions(ctx, after, pageSize)
-		if err == nil {
-			err = visit(ids)
-		}
-		if err != nil || len(ids) < pageSize {
-			return err
-		}
-		after = ids[len(ids)-1]
-	}
-}
-
 // Adopt finds the stored sessions that this node owns. Sweep then reads them, so that their holds
 // time out and their metrics show even if no call comes.
 func (m *Manager) Adopt(ctx context.Context) error {
@@ -69,32 +55,6 @@ func (m *Manager) release(e *entry) *commit {
 		m.forget(e)
 	}
 	return e.flying
-}
-
-// lockOwned returns the entry of a session that may exist, locked. In a shared store, another node
-// may have created it.
-func (m *Manager) lockOwned(id string) (*entry, error) {
-	e := m.lock(id)
-	if e == nil && m.Shared && session.CheckID("", id) == nil {
-		e, _ = m.lockOrAdd(id, true) // It refuses only new sessions.
-	}
-	if e == nil {
-		return nil, errNoSession(id)
-	}
-	return e, m.checkOwned(e)
-}
-
-// checkOwned unlocks and refuses an entry that this node does not own. Since it looks under the lock,
-// no change can follow a Release.
-func (m *Manager) checkOwned(e *entry) error {
-	if m.Owns(e.id) {
-		return nil
-	}
-	if e.session == nil {
-		m.forget(e)
-	}
-	e.mu.Unlock()
-	return ErrNoOwner
 }
 
 // doubt tells damage from the rows of a newer owner, which need not fit what a former one remembers.

@@ -3,6 +3,7 @@ package pebblestore
 import (
 	"bytes"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -15,9 +16,9 @@ import (
 const rangesPerFlush = 512
 
 // Pebble panics at 4 GiB.
-const maxBatchBytes = 1 << 30
+const maxBatchBytes = math.MaxInt32
 
-var errTooLarge = errors.New("a write is over 1 GiB")
+var errTooLarge = errors.New("a write is over 2 GiB")
 
 // batch is an atomic write that remembers its errors until the commit.
 type batch struct {

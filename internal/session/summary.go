@@ -1,33 +1,5 @@
 package session
 
-// Version changes whenever the regret may. It is zero until the first round.
-type Version struct{ Rounds, Reports, Revision int64 }
-
-// Version returns the session's.
-func (s *Session) Version() Version {
-	if s.header.Rounds == 0 {
-		return Version{}
-	}
-	return Version{s.header.Rounds, s.header.Reports, s.config.Spec.Revision}
-}
-
-// LastDecided returns the real time of the last decision; zero with a replay clock.
-func (s *Session) LastDecided() int64 {
-	if s.config.Spec.ReplayClock {
-		return 0
-	}
-	return s.header.LastDecided
-}
-
-// ownSize is a session's own memory, in arms.
-const ownSize = 20
-
-// Size is a session's memory, in arms. A budget takes about as much as an arm.
-func (s *Session) Size() int64 { return int64(ownSize + len(s.arms) + len(s.budgets)) }
-
-// QuickToLoad says that its open decisions would add little to the time that Load takes.
-func (s *Session) QuickToLoad() bool { return int64(s.open.Len()) <= s.Size() }
-
 // shortfallShare is the inverse of the part of a goal that may look lost before that is trouble.
 const shortfallShare = 20
 
@@ -70,4 +42,12 @@ func (s *Session) Summary(troubled []BudgetStatus, budgets int) Summary {
 		}
 	}
 	return Summary{status, s.header.Decisions, len(s.config.Spec.Budgets) - len(status.Budgets)}
+}
+
+// LastDecided returns the real time of the last decision; zero with a replay clock.
+func (s *Session) LastDecided() int64 {
+	if s.config.Spec.ReplayClock {
+		return 0
+	}
+	return s.header.LastDecided
 }

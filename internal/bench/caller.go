@@ -37,6 +37,9 @@ func (t *tally) time(due time.Time) time.Time {
 	return now
 }
 
+// percentile is in milliseconds.
+func (t *tally) percentile(p float64) float64 { return float64(t.latency.ValueAtQuantile(p)) / 1000 }
+
 func (t *tally) failed(err error) bool {
 	if err != nil {
 		t.errors, t.firstError = t.errors+1, cmp.Or(t.firstError, err)

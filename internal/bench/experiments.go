@@ -106,22 +106,30 @@ func (l *Lab) idle(ctx context.Context) error {
 }
 
 // scrape holds ten times the standard sessions. Regret is always being solved in the background; the
-// disturbed runs ask for more, and for a scrape, every quarter of their duration. The two kinds take turns.
+// disturbed runs ask for more, and for a scrape, every quarter of their duration. The two kinds take
+// turns, and each is judged on all its calls: the p99 of one turn shows mostly whether garbage was collected in it.
 func (l *Lab) scrape(ctx context.Context) error {
 	work := l.Work
 	work.Sessions *= 10
 	return l.onServer(ctx, work, func(f *fleet) error {
 		top, err := l.record(ctx, f, "unary", l.Load)
-		var calm, disturbed float64
-		for turn := 0; turn < 3 && err == nil; turn++ {
+		if err != nil {
+			return err
+		}
+		calm, disturbed := newTally(), newTally()
+		for range 8 {
 			alone, aloneErr := l.record(ctx, f, "at half rate", l.atHalfOf(top))
 			var disturbing errgroup.Group
 			disturbing.Go(func() error { return f.disturb(ctx, l.Load.Duration) })
 			beside, besideErr := l.record(ctx, f, "at half rate, with scrapes and solves", l.atHalfOf(top))
-			calm, disturbed, err = calm+alone.P99, disturbed+beside.P99, errors.Join(aloneErr, besideErr, disturbing.Wait())
+			if err := errors.Join(aloneErr, besideErr, disturbing.Wait()); err != nil {
+				return err
+			}
+			calm.add(alone.seen)
+			disturbed.add(beside.seen)
 		}
-		l.note("scrape_ratio", disturbed/calm, "at most 1.5")
-		return err
+		l.note("scrape_ratio", disturbed.percentile(99)/calm.percentile(99), "at most 1.5")
+		return nil
 	})
 }
 

@@ -31,6 +31,8 @@ type Run struct {
 	CPU    float64 `json:"cpu_us_per_round"`
 	Memory float64 `json:"memory_mb"`
 	Disk   float64 `json:"disk_mb"`
+
+	seen *tally
 }
 
 // patience is how long after a load's end its calls may still be answered.
@@ -48,11 +50,10 @@ func (f *fleet) measure(ctx context.Context, name string, load Load) (Run, error
 		return Run{}, fmt.Errorf("%s: no round was completed: %w", name, seen.firstError)
 	}
 	after, err := f.usage(ctx)
-	percentile := func(p float64) float64 { return float64(seen.latency.ValueAtQuantile(p)) / 1000 }
 	return Run{
-		Name: name, RoundsPerSecond: float64(seen.rounds) / seconds, P50: percentile(50), P99: percentile(99), P999: percentile(99.9),
+		Name: name, RoundsPerSecond: float64(seen.rounds) / seconds, P50: seen.percentile(50), P99: seen.percentile(99), P999: seen.percentile(99.9),
 		Errors: seen.errors, CPU: 1e6 * (after.cpuSeconds - before.cpuSeconds) / float64(seen.rounds),
-		Memory: after.memoryBytes / 1e6, Disk: after.diskBytes / 1e6,
+		Memory: after.memoryBytes / 1e6, Disk: after.diskBytes / 1e6, seen: seen,
 	}, err
 }
 

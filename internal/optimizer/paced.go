@@ -246,7 +246,7 @@ func (t *track) step(g []float64, region *Region) {
 	if t.Projected {
 		t.Projection.lower(t.Y, region)
 		for i, z := range t.Y {
-			t.Y[i] = t.X[i] + clip(z-clip(z, region.Min[i], region.Max[i]), -overhang, overhang)
+			t.Y[i] = t.X[i] + confined(z-confined(z, region.Min[i], region.Max[i]), -overhang, overhang)
 		}
 		t.Stride, t.Projected = 0, false
 	}

@@ -45,7 +45,7 @@ func (p *Projection) Project(x, y []float64, region *Region) {
 	work.prepare(p, y, region)
 	work.climb()
 	for i, z := range work.shifted {
-		x[i] = clip(z, region.Min[i], region.Max[i])
+		x[i] = confined(z, region.Min[i], region.Max[i])
 	}
 	work.all.enforce(x, region.Min)
 	for b := range region.Cuts {
@@ -217,3 +217,6 @@ func clip(v, lo, hi float64) float64 {
 	}
 	return v
 }
+
+// confined is clip without branches, for loops over arms that meet their bounds at random.
+func confined(v, lo, hi float64) float64 { return min(max(v, lo), hi) }

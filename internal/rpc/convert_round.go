@@ -38,8 +38,11 @@ func answerToProto(a *session.Answer) *pb.DecideResponse {
 		DecisionId: a.ID, Round: a.Round, Revision: a.Revision, Allocation: a.Allocation, Probe: a.Probe,
 		Held: amountsToProto(a.Held), EmptyReason: emptyReasons[a.Empty], UnknownArmIds: a.UnknownArms,
 	}
-	for _, pick := range a.Picks {
-		reply.Picks = append(reply.Picks, &pb.Pick{ArmId: pick.Arm, Propensity: pick.Propensity, Bid: pick.Bid})
+	picks := make([]pb.Pick, len(a.Picks))
+	reply.Picks = make([]*pb.Pick, len(picks))
+	for i, pick := range a.Picks {
+		picks[i].ArmId, picks[i].Propensity, picks[i].Bid = pick.Arm, pick.Propensity, pick.Bid
+		reply.Picks[i] = &picks[i]
 	}
 	return reply
 }

@@ -50,6 +50,7 @@ func (p *picks) decide(d *decision, answer *Answer) EmptyReason {
 	if len(chosen) == 0 {
 		return p.whyNone()
 	}
+	d.Arms, answer.Picks = make(packed.Counts, 0, len(chosen)), make([]Pick, 0, len(chosen))
 	for _, c := range chosen {
 		o := &p.offers[c.offer]
 		if d.Arms = append(d.Arms, int64(o.Arm)); p.config.Spec.Action.scored() {

@@ -23,17 +23,18 @@ func byKey(a, b receipt) int { return cmp.Compare(a.Key, b.Key) }
 // wholeDecision stands in for a part in a receipt's key.
 const wholeDecision = -1
 
-// unapplied returns what is new in a report; it has no receipts if nothing is.
+// unapplied returns what is new in a report; it has no receipts if nothing is. It reuses outcomes.
 func unapplied(d *decision, given *Report, outcomes []outcome) (*report, error) {
-	r, conflict := &report{Report: Report{More: given.More}}, false
+	r := &report{Report: Report{More: given.More}, outcomes: outcomes[:0], receipts: make([]receipt, 0, len(outcomes)+1)}
+	sum, conflict := new(digest), false
 	isNew := func(part int, content func(*digest)) bool {
-		var key, sum digest
+		var key digest
 		key.Reset()
 		key.text(given.ID)
 		key.number(int64(part))
 		sum.Reset()
 		sum.flag(given.More)
-		content(&sum)
+		content(sum)
 		mine := receipt{Key: key.Sum64(), Content: sum.Sum64()}
 		at, found := slices.BinarySearchFunc(d.Receipts, mine, byKey)
 		if !found {

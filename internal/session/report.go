@@ -74,7 +74,7 @@ func (s *Session) locate(d *decision, outcomes []Outcome) ([]outcome, error) {
 	for part, slot := range d.Arms {
 		q.parts[slot] = int32(part)
 	}
-	var located []outcome
+	located := make([]outcome, 0, len(outcomes))
 	for i := range outcomes {
 		o := &outcomes[i]
 		slot, known := s.armSlots[o.Arm]

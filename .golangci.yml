@@ -23,7 +23,7 @@ linters:
         - name: exported
           arguments: [disable-stuttering-check]
         - name: package-comments
-    # Imports run one way: cmd -> rpc -> session -> {optimizer, ledger, pacing}.
+    # Imports run one way: cmd -> rpc -> manager -> session -> {optimizer, ledger, pacing}.
     depguard:
       rules:
         core:
@@ -51,6 +51,14 @@ linters:
             - {pkg: github.com/prometheus, desc: metrics reads snapshots}
             - {pkg: example.com/paceline/internal/metrics, desc: metrics reads snapshots}
             - {pkg: example.com/paceline/internal/rpc, desc: rpc imports session}
+        machine:
+          files:
+            - "**/internal/session/*.go"
+            - "!$test"
+          deny:
+            - {pkg: example.com/paceline/internal/session/manager, desc: the manager imports session}
+            - {pkg: example.com/paceline/internal/store/, desc: a session knows only the store's rows}
+            - {pkg: go.uber.org/zap, desc: the manager logs}
         store:
           files:
             - "**/internal/store/**"

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/sstable"
 	"go.uber.org/zap"
 )
 
@@ -30,8 +31,11 @@ func pebbleOptions(disk *guardedFS, opts Options) *pebble.Options {
 			DataCorruption:  func(info pebble.DataCorruptionInfo) { disk.fail(damaged(info.Details)) },
 		},
 	}
-	// Most bytes are doubles, which do not compress, and trying took a twentieth of the server's time.
-	o.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
+	// Only the last level, which holds nearly all of a large store, is worth compressing. The others
+	// hold mostly learners' doubles, which do not compress, and are soon written over.
+	compression := pebble.DBCompressionNone
+	compression.Levels[len(compression.Levels)-1] = sstable.SnappyCompression
+	o.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return compression })
 	// The other levels inherit these.
 	o.Levels[0].FilterPolicy, o.Levels[0].BlockSize, o.TargetFileSizes[0] = bloom.FilterPolicy(10), 16<<10, 8<<20
 	o.EnsureDefaults()

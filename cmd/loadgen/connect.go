@@ -6,15 +6,11 @@ import (
 	"os"
 
 	"go.uber.org/zap"
-	"google.golang.org/grpc"
 
 	pb "example.com/paceline/gen/paceline/v1"
 	"example.com/paceline/internal/auth"
 	"example.com/paceline/internal/server"
 )
-
-// maxReplyBytes lets the largest session through.
-const maxReplyBytes = 64 << 20
 
 // target is the server that a command drives.
 type target struct {
@@ -47,7 +43,7 @@ func withScratchServer(ctx context.Context, config server.Config, use func(runni
 }
 
 func (t target) dial(use func(pb.DecisionServiceClient) error) error {
-	conn, err := t.Dial(t.Server, grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReplyBytes)))
+	conn, err := t.Dial(t.Server, auth.WideReplies)
 	if err != nil {
 		return err
 	}

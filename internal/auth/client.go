@@ -29,6 +29,9 @@ func IsLoopback(address string) bool {
 	return host == "localhost" || net.ParseIP(host).IsLoopback()
 }
 
+// WideReplies lets the largest session through, which gRPC's default of 4 MiB would refuse.
+var WideReplies = grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64 << 20))
+
 // Dial returns a connection to a server.
 func (c Client) Dial(address string, options ...grpc.DialOption) (*grpc.ClientConn, error) {
 	transport, err := c.transport(address)

@@ -54,13 +54,12 @@ func Explain(err error) error {
 	return &Failure{text(s.Message()), ExitRefused}
 }
 
-// Patience bounds each call, lets the largest session through, and tells a call that was never sent
-// from one that got no answer.
+// Patience bounds each call, and tells a call that was never sent from one that got no answer.
 func Patience(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	var reached peer.Peer
-	err := invoke(ctx, method, request, reply, conn, append(options, grpc.MaxCallRecvMsgSize(maxReplyBytes), grpc.Peer(&reached))...)
+	err := invoke(ctx, method, request, reply, conn, append(options, grpc.Peer(&reached))...)
 	if s := status.Convert(err); s.Code() == codes.Unavailable && reached.Addr == nil {
 		return &Failure{fmt.Sprintf("cannot reach %s, so nothing was changed: start the server, or give its gRPC address as --server HOST:PORT (%s)",
 			text(conn.Target()), text(s.Message())), ExitNoAnswer}

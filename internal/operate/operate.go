@@ -23,9 +23,8 @@ type Operator struct {
 }
 
 const (
-	callTimeout   = 30 * time.Second
-	maxReplyBytes = 64 << 20
-	pageSize      = 1000
+	callTimeout = 30 * time.Second
+	pageSize    = 1000
 	// maxRaces is how often a change is planned again because another edit came first.
 	maxRaces = 10
 )

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"example.com/paceline/internal/pacing"
 	"example.com/paceline/internal/packed"
 	"example.com/paceline/internal/store"
 )
@@ -136,10 +135,7 @@ func (s *Session) state(key string) packed.Row {
 	case headerRow:
 		return &s.header
 	case forecastRow:
-		if s.forecast == nil {
-			s.forecast = new(pacing.Forecast)
-		}
-		return s.forecast
+		return s.learntTraffic()
 	case retentionRow:
 		return &s.retention
 	}

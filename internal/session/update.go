@@ -114,10 +114,7 @@ func (s *Session) reshape(fresh, joining []int) {
 	if spec.Rounds > 0 {
 		s.horizon = pacing.OverRounds(calendar)
 	} else {
-		if s.forecast == nil {
-			s.forecast = new(pacing.Forecast)
-		}
-		s.horizon = pacing.OverTime(calendar, spec.flight().TrafficShape, s.forecast)
+		s.horizon = pacing.OverTime(calendar, spec.flight().TrafficShape, s.learntTraffic())
 	}
 	s.horizon.Move(s.header.Clock, s.header.Rounds)
 	s.costs = append(s.costs, make([]optimizer.CostModel, len(s.config.Resources)-len(s.costs))...)
@@ -133,6 +130,14 @@ func (s *Session) reshape(fresh, joining []int) {
 		s.policy = s.newPolicy()
 	}
 	s.policy.reshape(fresh, joining)
+}
+
+// learntTraffic makes the forecast when it is first needed, as a session over rounds has none.
+func (s *Session) learntTraffic() *pacing.Forecast {
+	if s.forecast == nil {
+		s.forecast = new(pacing.Forecast)
+	}
+	return s.forecast
 }
 
 func (s *Session) newPolicy() policy {

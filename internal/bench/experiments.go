@@ -107,7 +107,7 @@ func (l *Lab) idle(ctx context.Context) error {
 
 // scrape holds ten times the standard sessions. Regret is always being solved in the background; the
 // disturbed runs ask for more, and for a scrape, every quarter of their duration. The two kinds take
-// turns, and each is judged on all its calls: the p99 of one turn shows mostly whether garbage was collected in it.
+// turns, and each is judged on all its calls: a single stall can set the p99 of one turn.
 func (l *Lab) scrape(ctx context.Context) error {
 	work := l.Work
 	work.Sessions *= 10

@@ -83,3 +83,12 @@ func TestRationingDoesNotHideAStaleLevel(t *testing.T) {
 	stale.Lead = 13
 	assert.Less(t, stale.After(rationed, 1).Level, 1.0)
 }
+
+// In a day's last moment the pace is boundless, and so is the plan since the last pick. Only one cost went unspent.
+func TestAPickJustBeforeMidnightDoesNotSetTomorrowsPrice(t *testing.T) {
+	settled := dual.Price{Level: 4, Squares: 1000, Paid: 1000, Size: 1, Worst: 1, Picks: 1000, Overspend: -100}
+	tonight := settled.After(dual.Progress{Planned: 1e4, Left: 1}, 1)
+	assert.Zero(t, tonight.Relative(), "what is left should go at any price")
+	tomorrow := tonight.After(dual.Progress{Left: 1000, NewPeriod: true}, 1)
+	assert.InEpsilon(t, settled.Relative(), tomorrow.Relative(), 0.05)
+}

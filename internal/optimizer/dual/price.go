@@ -100,7 +100,10 @@ func (p Price) After(d Progress, worst float64) Price {
 	// Counting less of the plan then lets the price go on rising, until it does the choosing again.
 	excess := d.Spent - aim*numeric.Clip(2-2*p.Lead/p.allowance(d), 0, 1)
 	p.watchOverspend(d, aim, p.Level <= least)
-	p.Level = numeric.Clip(p.Level+levelStep*excess/math.Sqrt(p.Squares+(d.Open+size)*size), least, maxLevel)
+	// The pace grows without bound in a period's last moments. The level outlasts them, so it counts no more as
+	// unspent than there is.
+	lasting := max(excess, min(d.Spent, 0)-d.Left-size)
+	p.Level = numeric.Clip(p.Level+levelStep*lasting/math.Sqrt(p.Squares+(d.Open+size)*size), least, maxLevel)
 	p.Correction = numeric.Clip(p.Correction+correctionStep*excess/(d.Left+size), least-p.Level, maxLevel-p.Level)
 	kept := 1 / (1 + d.Planned/(d.Left/10+size))
 	p.Spent, p.Planned = kept*(p.Spent+d.Spent), kept*(p.Planned+d.Planned)

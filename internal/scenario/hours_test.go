@@ -44,7 +44,7 @@ func (s *sample) usualGap(t *testing.T, action pb.Action, pacing pb.Pacing, limi
 }
 
 func TestATotalIsPacedOverItsHoursFromTheFirstDay(t *testing.T) {
-	forEach(t, allActions, onMean(2, func(t *testing.T, action pb.Action, run *sample) {
+	forEach(t, allActions, onMean(5, func(t *testing.T, action pb.Action, run *sample) {
 		open := func(at time.Time) bool {
 			return !weekend(at) && minuteOfDay(at) >= 9*60+20 && minuteOfDay(at) < 16*60+45
 		}

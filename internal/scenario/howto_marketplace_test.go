@@ -32,7 +32,7 @@ func slotFactor(position int) float64 { return math.Pow(0.7, float64(position)) 
 
 func TestHowToMarketplace(t *testing.T) {
 	t.Parallel()
-	onSeeds(t, 3, followMarketplace)
+	onSeeds(t, 6, followMarketplace)
 }
 
 func followMarketplace(t *testing.T, run *sample) {

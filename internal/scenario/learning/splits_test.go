@@ -136,13 +136,18 @@ func TestChannelsOfAnySizeNearTheBestSplit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			caller := newCaller(t, oneLargeChannel.described(52))
-			shares := make([]float64, 30)
+			// One year in hundreds is far below the rest, so the worst of 30 is judged by its mean over several draws.
+			const draws, years = 3, 30
+			shares := make([]float64, draws*years)
 			for i := range shares {
 				y := year{market: c.market(caller.rng), weeks: 52, noise: 0.2}
 				_, shares[i] = y.play(caller, y.described(y.weeks))
 				caller.now -= int64(52 * week)
 			}
-			mean, worst := floats.Sum(shares)/float64(len(shares)), slices.Min(shares)
+			mean, worst := floats.Sum(shares)/float64(len(shares)), 0.0
+			for draw := range slices.Chunk(shares, years) {
+				worst += slices.Min(draw) / draws
+			}
 			t.Logf("%s: %.3f of the best split, and %.3f at worst", name, mean, worst)
 			assert.Greater(t, mean, c.mean)
 			assert.Greater(t, worst, c.worst)
@@ -158,7 +163,7 @@ func TestATrafficSplitLearnsFromClicks(t *testing.T) {
 		least            float64
 	}{{4, 1000, false, 0.82}, {40, 500, false, 0.88}, {500, 200, false, 0.95}, {40, 1500, true, 0.8}} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
-			const runs = 16
+			const runs = 40
 			described := spec.Session{Settings: spec.Settings{Slots: 1}, Arms: arms(10)}
 			caller, ofBest := newCaller(t, described), 0.0
 			for range runs {

@@ -16,11 +16,13 @@ var asJSON = protojson.MarshalOptions{UseProtoNames: true}
 // encode returns the line of a fresh round.
 func encode(r *rpc.Round, omitFeatures bool) ([]byte, error) {
 	line := Line{Time: time.Unix(0, r.Time).UTC()}
-	var requestErr, replyErr error
+	var decodeErr, requestErr, replyErr error
 	if r.Feedback != nil {
+		r.Feedback, decodeErr = rpc.Decoded(r.Feedback)
 		line.Event, line.Session = Feedback, r.Feedback.GetSessionId()
 		line.Request, requestErr = asJSON.Marshal(applied(r))
 	} else {
+		r.Decide, decodeErr = rpc.Decoded(r.Decide)
 		line.Event, line.Session, line.Action = Decide, r.Decide.GetSessionId(), r.Action.Traits().Name
 		line.Arms = r.Arms
 		request := &pb.DecideRequest{
@@ -35,7 +37,7 @@ func encode(r *rpc.Round, omitFeatures bool) ([]byte, error) {
 		line.Reply, replyErr = asJSON.Marshal(r.Reply)
 	}
 	text, err := json.Marshal(line)
-	return append(text, '\n'), errors.Join(requestErr, replyErr, err)
+	return append(text, '\n'), errors.Join(decodeErr, requestErr, replyErr, err)
 }
 
 // applied leaves out of a report what an earlier one had said, so that the log's sums are the session's.

@@ -5,6 +5,7 @@ package feature
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -110,11 +111,22 @@ func (s *Set) All() []Feature {
 	return s.Hashed
 }
 
-// NameOf returns the name of one of a set's keys.
+// Repeats says whether two features of a set, which may be nil, have one key.
+func (s *Set) Repeats() bool {
+	all := s.All()
+	for i := 1; i < len(all); i++ {
+		if all[i].Key == all[i-1].Key {
+			return true
+		}
+	}
+	return false
+}
+
+// NameOf returns the name of one of a set's keys. It is a copy, as the set's own may hold a whole request in memory.
 func (s *Set) NameOf(key Key) Name {
 	for _, given := range s.Given {
 		if KeyOf(key.Source(), given.Name, given.Numeric) == key {
-			return Name{key, given.Name}
+			return Name{key, strings.Clone(given.Name)}
 		}
 	}
 	return Name{Key: key}

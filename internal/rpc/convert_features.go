@@ -35,11 +35,16 @@ type featureBuffers struct {
 func (b *featureBuffers) reset() { b.sets, b.given, b.hashed = b.sets[:0], b.given[:0], b.hashed[:0] }
 
 func (b *featureBuffers) fromProto(message *pb.Features, source feature.Source) *feature.Set {
-	if len(message.GetCategories())+len(message.GetNumbers()) == 0 {
-		return nil
-	}
 	first := len(b.given)
 	b.given = appendGiven(b.given, message)
+	return b.close(first, source)
+}
+
+// close makes a set of the features given from first on, or nil of none.
+func (b *featureBuffers) close(first int, source feature.Source) *feature.Set {
+	if len(b.given) == first {
+		return nil
+	}
 	b.sets = append(b.sets, feature.Set{Given: slices.Clip(b.given[first:])})
 	set := &b.sets[len(b.sets)-1]
 	b.hashed = set.Hash(b.hashed, source)

@@ -1,14 +1,14 @@
 package rpc
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-
-	"example.com/paceline/internal/feature"
 
 	pb "example.com/paceline/gen/paceline/v1"
 	"example.com/paceline/internal/decision"
 	"example.com/paceline/internal/fault"
+	"example.com/paceline/internal/feature"
 	"example.com/paceline/internal/optimizer/objective"
 	"example.com/paceline/internal/spec"
 	"example.com/paceline/internal/status"
@@ -16,17 +16,12 @@ import (
 
 func (g *group) requestFromProto(dst *decision.Request, req *pb.DecideRequest) error {
 	at, err := instantFromProto("time", req.GetTime())
-	first := len(g.candidates)
-	for _, c := range req.GetCandidates().GetArms() {
-		g.candidates = append(g.candidates, decision.Candidate{
-			Arm: c.GetArmId(), Score: c.GetScore(), Scored: c.Score != nil, MaxCost: g.amountsFromProto(c.GetMaxCost()),
-			Features: g.features.fromProto(c.GetFeatures(), feature.OfCandidate),
-		})
-	}
 	*dst = decision.Request{
 		ID: req.GetRequestId(), UserID: req.GetUserId(), Time: at, Slots: int(req.GetSlots()), DryRun: req.GetDryRun(),
-		Listed: req.GetCandidates() != nil, Candidates: slices.Clip(g.candidates[first:]),
-		Features: g.features.fromProto(req.GetFeatures(), feature.OfRequest),
+	}
+	if req.GetCandidates() != nil || req.GetFeatures() != nil ||
+		!g.readRequestLists(dst, req.ProtoReflect().GetUnknown()) {
+		err = cmp.Or(err, g.requestListsFromProto(dst, req))
 	}
 	if req.GetPriceRule() != 0 || req.GetFloor() != 0 {
 		c := converter{err}
@@ -38,12 +33,30 @@ func (g *group) requestFromProto(dst *decision.Request, req *pb.DecideRequest) e
 	return err
 }
 
-func (g *group) amountsFromProto(byResource map[string]int64) []spec.Amount {
-	if len(byResource) == 0 {
-		return nil
+func (g *group) requestListsFromProto(dst *decision.Request, req *pb.DecideRequest) error {
+	req, err := Decoded(req)
+	first := len(g.candidates)
+	for _, c := range req.GetCandidates().GetArms() {
+		g.candidates = append(g.candidates, decision.Candidate{
+			Arm: c.GetArmId(), Score: c.GetScore(), Scored: c.Score != nil, MaxCost: g.amountsFromProto(c.GetMaxCost()),
+			Features: g.features.fromProto(c.GetFeatures(), feature.OfCandidate),
+		})
 	}
+	dst.Listed, dst.Candidates = req.GetCandidates() != nil, slices.Clip(g.candidates[first:])
+	dst.Features = g.features.fromProto(req.GetFeatures(), feature.OfRequest)
+	return err
+}
+
+func (g *group) amountsFromProto(byResource map[string]int64) []spec.Amount {
 	first := len(g.amounts)
 	g.amounts = appendAmounts(g.amounts, byResource)
+	return g.amountsSince(first)
+}
+
+func (g *group) amountsSince(first int) []spec.Amount {
+	if len(g.amounts) == first {
+		return nil
+	}
 	return slices.Clip(g.amounts[first:])
 }
 
@@ -91,6 +104,17 @@ func (g *group) reportFromProto(dst *decision.Report, req *pb.FeedbackRequest) (
 		dst.Costs = append(dst.Costs, decision.Cost{Amount: amount, Gradient: cost.GetGradient()})
 	}
 	slices.SortFunc(dst.Costs, func(a, b decision.Cost) int { return strings.Compare(a.Resource, b.Resource) })
+	if dst.Function, err = functionFromProto(req.GetFunction()); err != nil {
+		return err
+	}
+	if len(req.GetOutcomes()) == 0 && g.readOutcomes(dst, req.ProtoReflect().GetUnknown()) {
+		return nil
+	}
+	return g.outcomesFromProto(dst, req)
+}
+
+func (g *group) outcomesFromProto(dst *decision.Report, req *pb.FeedbackRequest) error {
+	req, err := Decoded(req)
 	first := len(g.outcomes)
 	for _, o := range req.GetOutcomes() {
 		g.outcomes = append(g.outcomes, decision.Outcome{
@@ -99,7 +123,6 @@ func (g *group) reportFromProto(dst *decision.Report, req *pb.FeedbackRequest) (
 		})
 	}
 	dst.Outcomes = slices.Clip(g.outcomes[first:])
-	dst.Function, err = functionFromProto(req.GetFunction())
 	return err
 }
 

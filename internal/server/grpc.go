@@ -48,12 +48,12 @@ func TransportOptions() []grpc.ServerOption {
 // register makes two gRPC servers with the same handlers. The one behind the JSON routes is kept
 // apart, since gRPC cannot stop gracefully what it serves through net/http.
 func (s *Server) register() {
-	interceptors := s.interceptors()
+	common := append(s.interceptors(), grpc.ForceServerCodecV2(rpc.NewCodec()))
 	behindJSON := []grpc.ServerOption{grpc.MaxRecvMsgSize(rpc.MaxMessageBytes), grpc.WaitForHandlers(true)}
-	s.json = grpc.NewServer(slices.Concat(interceptors, behindJSON)...)
+	s.json = grpc.NewServer(slices.Concat(common, behindJSON)...)
 	pb.RegisterDecisionServiceServer(s.json, s.service)
 
-	options := slices.Concat(TransportOptions(), interceptors)
+	options := slices.Concat(TransportOptions(), common)
 	if config := s.guard.TLS(); config != nil {
 		options = append(options, grpc.Creds(credentials.NewTLS(config)))
 	}

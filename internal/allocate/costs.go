@@ -134,9 +134,7 @@ func (s *settled) screenArms(screen *spend.Screen) {
 		if !s.tells(position) || d.Has(position, decision.Unused|decision.Counted) {
 			continue
 		}
-		var aside bool
-		*screen, aside = screen.Judge(d.Number, s.expected(position, level), float64(arm.Freed), float64(arm.Cost))
-		if aside {
+		if screen.Judge(d.Number, s.expected(position, level), float64(arm.Freed), float64(arm.Cost)) {
 			d.Set(position, decision.Ineligible)
 		}
 	}
@@ -148,17 +146,17 @@ func (s *settled) screenWhole(screen *spend.Screen, taught *lesson) (believed bo
 	d, aside := s.decision, false
 	switch {
 	case s.TimedOut:
-		*screen, taught.actual = screen.Await(taught.expected)
+		taught.actual = screen.Await(taught.expected)
 		if taught.actual > 0 {
 			taught.observed, taught.predicted = false, taught.expected/s.model.Level.Ratio(1, 1)
 		}
 	case taught.held == 0:
-		*screen, taught.actual = screen.Arrive(taught.actual)
+		taught.actual = screen.Arrive(taught.actual)
 	case s.Sum != nil && s.Hold.Sum() == 0 && !d.Has(0, decision.Piecemeal):
-		*screen, aside = screen.Judge(d.Number, taught.expected, taught.held, taught.actual)
+		aside = screen.Judge(d.Number, taught.expected, taught.held, taught.actual)
 	}
 	for arm := 0; !aside && len(s.gradient()) > 0 && arm < len(taught.slopes); arm++ {
-		*screen, aside = screen.Judge(d.Number, 0, taught.maxCosts[arm], taught.slopes[arm])
+		aside = screen.Judge(d.Number, 0, taught.maxCosts[arm], taught.slopes[arm])
 	}
 	return !aside
 }
@@ -172,9 +170,7 @@ func (l *Learner) Restated(d *decision.Decision, position, resource int, before,
 	if d.Has(position, notRun) || held == 0 {
 		return
 	}
-	screen, aside := l.screen(resource), false
-	*screen, aside = screen.Judge(d.Number, s.expected(position, model.Level.Ratio(1, 1)), held, float64(after))
-	if aside {
+	if l.screen(resource).Judge(d.Number, s.expected(position, model.Level.Ratio(1, 1)), held, float64(after)) {
 		return
 	}
 	change := min(float64(after), model.Credible(held)) - min(float64(before), model.Credible(held))

@@ -38,7 +38,7 @@ func (o *openSet) put(d *Decision, due int64) *openEntry {
 		o.byNumber[d.Number] = entry
 		heap.Push(&o.queue, entry)
 	} else if entry.due != due {
-		entry.due = due
+		entry.due, o.queue[entry.inQueue].due = due, due
 		heap.Fix(&o.queue, int(entry.inQueue))
 	}
 	if entry.decision == nil {
@@ -108,31 +108,37 @@ func (o *openSet) takeChanges(encode func(*Decision) []byte, write func(number i
 	}
 }
 
-// dueQueue implements heap.Interface.
-type dueQueue []*openEntry
+// dueQueue implements heap.Interface. It has the entries' times and numbers itself, so that to compare two reads
+// neither entry.
+type dueQueue []queued
+
+type queued struct {
+	due, number int64
+	entry       *openEntry
+}
 
 func (q dueQueue) Len() int { return len(q) }
 
 func (q dueQueue) Less(i, j int) bool {
-	a, b := q[i], q[j]
+	a, b := &q[i], &q[j]
 	return a.due < b.due || a.due == b.due && a.number < b.number
 }
 
 func (q dueQueue) Swap(i, j int) {
 	q[i], q[j] = q[j], q[i]
-	q[i].inQueue, q[j].inQueue = int32(i), int32(j)
+	q[i].entry.inQueue, q[j].entry.inQueue = int32(i), int32(j)
 }
 
 func (q *dueQueue) Push(x any) {
 	entry := x.(*openEntry)
 	entry.inQueue = int32(len(*q))
-	*q = append(*q, entry)
+	*q = append(*q, queued{entry.due, entry.number, entry})
 }
 
 func (q *dueQueue) Pop() any {
 	last := len(*q) - 1
-	entry := (*q)[last]
-	(*q)[last] = nil
+	entry := (*q)[last].entry
+	(*q)[last].entry = nil
 	*q = (*q)[:last]
 	return entry
 }

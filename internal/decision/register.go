@@ -167,7 +167,7 @@ func (r *Register) NextDue() (number, due int64) {
 }
 
 // NextBytes is about the size of that decision.
-func (r *Register) NextBytes() int { return int(r.open.queue[0].bytes) }
+func (r *Register) NextBytes() int { return int(r.open.queue[0].entry.bytes) }
 
 // CheckRoom refuses a new decision while the open ones fill their memory, unless some are due by now.
 func (r *Register) CheckRoom(now int64) error {

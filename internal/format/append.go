@@ -66,6 +66,8 @@ func fieldAppender(f field) appender {
 		return mapAppender(tag)
 	case f.descriptor.IsPacked():
 		return delimited(tag, packedAppender(live, kind), false)
+	case kind == protoreflect.BytesKind && live.Kind() == reflect.Slice:
+		return delimited(tag, appendBytes, false)
 	case kind == protoreflect.BytesKind:
 		return delimited(tag, listAppender(live, appendByte), false)
 	case kind == protoreflect.StringKind && f.descriptor.IsList():
@@ -163,6 +165,8 @@ func listAppender(list reflect.Type, element appender) appender {
 }
 
 func appendText(row []byte, value unsafe.Pointer) []byte { return append(row, *(*string)(value)...) }
+
+func appendBytes(row []byte, value unsafe.Pointer) []byte { return append(row, *(*[]byte)(value)...) }
 
 func appendByte(row []byte, value unsafe.Pointer) []byte { return append(row, *(*byte)(value)) }
 

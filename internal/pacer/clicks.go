@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.com/paceline/internal/decision"
+	"example.com/paceline/internal/optimizer/dual"
 )
 
 // An auction's budget may pay for only ten clicks a day, each of which comes minutes after its pick. To steer by
@@ -114,8 +115,9 @@ func (p *Pacer) Sold(arm int, price, chance float64) {
 		b := p.Budgets.Edit(budget)
 		if b.terms.paced {
 			expected := p.correction(b) * predicted
-			drift := p.reprice(budget, expected)
-			b.Price.Pick(expected, 0, drift)
+			var drift dual.Progress
+			p.reprice(&drift, budget, expected)
+			b.Price.Pick(expected, 0, &drift)
 			b.Price.Pay(expected)
 			b.Sales.Expected += expected
 		}

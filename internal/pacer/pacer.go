@@ -198,7 +198,8 @@ func (p *Pacer) Replan(budget int) {
 	}
 	view := p.view(&p.horizon, budget)
 	b.Anchor = pacing.Anchor{Position: p.horizon.Position(), Used: view.plan().Used}
-	b.Moved, b.Cadence.Last, b.Price = b.Anchor, b.Anchor.Position, b.Price.Replanned()
+	b.Moved, b.Cadence.Last = b.Anchor, b.Anchor.Position
+	b.Price.Replan()
 	if b.terms.sold {
 		b.Moved.Used = b.Sales.Expected
 	}

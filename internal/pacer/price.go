@@ -35,10 +35,10 @@ func (p *Pacer) Offered(budget int) {
 // went unspent after that for want of offers, which says nothing of the price.
 func (p *Pacer) offer(v *view, budget int) {
 	if since, absent := v.horizon.Absence(&v.Hours, v.terms.schedule); absent {
-		drift, used := v.drift()
-		pace := v.horizon.Pace(v.plan())
+		var drift dual.Progress
+		used, pace := v.drift(&drift), v.horizon.Pace(v.plan())
 		drift.Planned = max(drift.Planned-pace.Rate*v.horizon.Since(pace, since), 0)
-		v.Price = v.Price.After(drift, p.someMaxCost(budget))
+		v.Price.Advance(&drift, p.someMaxCost(budget))
 		v.Moved = pacing.Anchor{Position: v.horizon.Position(), Used: used}
 	}
 	v.Hours = v.horizon.Offer(v.Hours, v.terms.schedule)
@@ -55,9 +55,11 @@ func (p *Pacer) Quote(q *Quote, h *pacing.Horizon, budget int, dearest int64) (p
 		v.Budget = &trial
 		p.offer(&v, budget)
 	}
-	drift, _ := v.drift()
-	q.Price, q.Expected = v.Price.After(drift, float64(dearest)), v.expected
-	q.Holds, q.Ahead, q.WantsProbe = p.Costs.At(v.terms.resource).Holds, q.Price.Ahead(drift), v.Silence.WantsProbe()
+	var drift dual.Progress
+	v.drift(&drift)
+	q.Price, q.Expected = v.Price, v.expected
+	q.Price.Advance(&drift, float64(dearest))
+	q.Holds, q.Ahead, q.WantsProbe = p.Costs.At(v.terms.resource).Holds, q.Price.Ahead(&drift), v.Silence.WantsProbe()
 	return true
 }
 
@@ -66,8 +68,9 @@ func (p *Pacer) PriceNow(budget int) Quote {
 	v := p.view(&p.horizon, budget)
 	q := Quote{Price: v.Price, Expected: v.expected}
 	if v.terms.running && v.terms.paced && p.scheduled(v.Budget) && p.catalog.Action.Traits().Picks {
-		drift, _ := v.drift()
-		q.Price = v.Price.After(drift, p.someMaxCost(budget))
+		var drift dual.Progress
+		v.drift(&drift)
+		q.Price.Advance(&drift, p.someMaxCost(budget))
 	}
 	return q
 }
@@ -89,18 +92,17 @@ func (p *Pacer) Picked(draws []fact.Draw) {
 		b := p.Budgets.Edit(draw.Budget)
 		var drift dual.Progress
 		if p.repriced.Add(draw.Budget) {
-			drift = p.reprice(draw.Budget, float64(draw.Dearest))
+			p.reprice(&drift, draw.Budget, float64(draw.Dearest))
 		}
-		b.Price.Pick(float64(draw.MaxCost), draw.Worth, drift)
+		b.Price.Pick(float64(draw.MaxCost), draw.Worth, &drift)
 	}
 }
 
-// reprice moves a budget's price on to the present, and returns the drift that moved it.
-func (p *Pacer) reprice(budget int, dearest float64) (drift dual.Progress) {
+// reprice moves a budget's price on to the present, and writes the drift that moved it.
+func (p *Pacer) reprice(drift *dual.Progress, budget int, dearest float64) {
 	b, v := p.Budgets.Edit(budget), p.view(&p.horizon, budget)
-	drift, b.Moved.Used = v.drift()
-	b.Price, b.Moved.Position = b.Price.After(drift, dearest), p.horizon.Position()
-	return drift
+	b.Moved = pacing.Anchor{Used: v.drift(drift), Position: p.horizon.Position()}
+	b.Price.Advance(drift, dearest)
 }
 
 // Held counts a pick's hold on a budget.

@@ -66,8 +66,8 @@ func (v *view) behind() float64 {
 	return v.horizon.Behind(v.plan(), v.Anchor)
 }
 
-// drift returns what has happened to a paced budget since its price last moved, and its use now.
-func (v *view) drift() (drift dual.Progress, used float64) {
+// drift writes what has happened to a paced budget since its price last moved, and returns its use now.
+func (v *view) drift(dst *dual.Progress) (used float64) {
 	plan := v.plan()
 	used = plan.Used
 	if v.terms.sold {
@@ -75,15 +75,10 @@ func (v *view) drift() (drift dual.Progress, used float64) {
 		used, plan.Total, plan.Daily = v.Sales.Expected, plan.Total+margin, plan.Daily+margin
 	}
 	pace := v.horizon.Pace(plan)
-	return dual.Progress{
-		Spent:     used - v.Moved.Used,
-		Planned:   pace.Rate * v.horizon.Since(pace, v.Moved.Position),
-		Left:      pace.Left,
-		Open:      v.expected * float64(v.total.Held),
-		NewPeriod: v.Moved.Position < pace.From,
-		Goal:      v.terms.goal,
-		Behind:    v.behind(),
-	}, used
+	dst.Spent, dst.Planned = used-v.Moved.Used, pace.Rate*v.horizon.Since(pace, v.Moved.Position)
+	dst.Left, dst.Open = pace.Left, v.expected*float64(v.total.Held)
+	dst.NewPeriod, dst.Goal, dst.Behind = v.Moved.Position < pace.From, v.terms.goal, v.behind()
+	return used
 }
 
 // Planned is what a budget's plan would have spent by now. One that is only a cap may spend it all.

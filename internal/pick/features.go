@@ -31,6 +31,7 @@ func (f *Features) of(offer int) []feature.Feature {
 func (f *Features) begin() bool {
 	if f.model.Ready() {
 		f.predictor.Begin(f.model, f.request)
+		f.predictor.Prefetch(f.offered)
 	}
 	return f.model.Ready()
 }

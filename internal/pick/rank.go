@@ -40,12 +40,19 @@ func (r *Round) fillSlots(choices []Choice) []Choice {
 	return chosen
 }
 
-// bestFirst sorts choices by gain, and yields each run of equal gains in a random order. It draws nothing for a
+// fewRuns are found by a scan each, which is quicker than to sort all the choices.
+const fewRuns = 4
+
+// bestFirst orders choices by gain, and yields each run of equal gains in a random order. It draws nothing for a
 // run of one, or for those that are not reached.
 func (r *Round) bestFirst(choices []Choice) iter.Seq[[]Choice] {
 	return func(yield func([]Choice) bool) {
-		slices.SortFunc(choices, func(a, b Choice) int { return cmp.Or(cmp.Compare(b.Gain, a.Gain), a.Offer-b.Offer) })
-		for rest := choices; len(rest) > 0; {
+		for runs, rest := 0, choices; len(rest) > 0; runs++ {
+			if runs < fewRuns {
+				bringBestForward(rest)
+			} else if runs == fewRuns {
+				slices.SortFunc(rest, byGain)
+			}
 			n := 1
 			for n < len(rest) && rest[n].Gain == rest[0].Gain {
 				n++
@@ -58,6 +65,28 @@ func (r *Round) bestFirst(choices []Choice) iter.Seq[[]Choice] {
 			rest = rest[n:]
 		}
 	}
+}
+
+func byGain(a, b Choice) int {
+	if a.Gain != b.Gain {
+		return cmp.Compare(b.Gain, a.Gain)
+	}
+	return a.Offer - b.Offer
+}
+
+// bringBestForward puts the choices with the highest gain where a sort would.
+func bringBestForward(choices []Choice) {
+	best, tied := choices[0].Gain, 0
+	for i := range choices {
+		best = max(best, choices[i].Gain)
+	}
+	for i := range choices {
+		if choices[i].Gain == best {
+			choices[tied], choices[i] = choices[i], choices[tied]
+			tied++
+		}
+	}
+	slices.SortFunc(choices[:tied], byGain)
 }
 
 // fit says whether a choice can join those before it: its group is free, and its budgets have room for its holds and

@@ -20,12 +20,13 @@ func pace(rate float64, goal bool, worth func(u float64) float64) (bought, price
 	for i := range requests {
 		since.Left = rate*requests - bought
 		since.Planned += since.Left / float64(requests-i)
-		now, value := p.After(since, 1), worth(rng.Float64())
+		now, value := p, worth(rng.Float64())
+		now.Advance(&since, 1)
 		if i/(requests/4) == 2 {
 			price += now.Relative() / (requests / 4)
 		}
-		if since.Left >= 1 && value > now.Relative() && !now.Ahead(since) {
-			now.Pick(1, value, since)
+		if since.Left >= 1 && value > now.Relative() && !now.Ahead(&since) {
+			now.Pick(1, value, &since)
 			now.Pay(1)
 			p, since = now, dual.Progress{Spent: 1, Goal: goal}
 			bought++
@@ -78,17 +79,22 @@ func TestSoftminWeighsTheArmsThatAreBehind(t *testing.T) {
 func TestRationingDoesNotHideAStaleLevel(t *testing.T) {
 	stale := dual.Price{Level: 0.3, Peak: 3.7, Squares: 2000, Paid: 2000, Size: 1, Worst: 1, Picks: 2000, Overspend: 11}
 	rationed := dual.Progress{Spent: 1, Planned: 1, Left: 372}
-	stale.Lead = 17.7
-	assert.GreaterOrEqual(t, stale.After(rationed, 1).Level, stale.Peak)
-	stale.Lead = 13
-	assert.Less(t, stale.After(rationed, 1).Level, 1.0)
+	levelAfter := func(lead float64) float64 {
+		p := stale
+		p.Lead = lead
+		p.Advance(&rationed, 1)
+		return p.Level
+	}
+	assert.GreaterOrEqual(t, levelAfter(17.7), stale.Peak)
+	assert.Less(t, levelAfter(13), 1.0)
 }
 
 // In a day's last moment the pace is boundless, and so is the plan since the last pick. Only one cost went unspent.
 func TestAPickJustBeforeMidnightDoesNotSetTomorrowsPrice(t *testing.T) {
 	settled := dual.Price{Level: 4, Squares: 1000, Paid: 1000, Size: 1, Worst: 1, Picks: 1000, Overspend: -100}
-	tonight := settled.After(dual.Progress{Planned: 1e4, Left: 1}, 1)
-	assert.Zero(t, tonight.Relative(), "what is left should go at any price")
-	tomorrow := tonight.After(dual.Progress{Left: 1000, NewPeriod: true}, 1)
-	assert.InEpsilon(t, settled.Relative(), tomorrow.Relative(), 0.05)
+	p := settled
+	p.Advance(&dual.Progress{Planned: 1e4, Left: 1}, 1)
+	assert.Zero(t, p.Relative(), "what is left should go at any price")
+	p.Advance(&dual.Progress{Left: 1000, NewPeriod: true}, 1)
+	assert.InEpsilon(t, settled.Relative(), p.Relative(), 0.05)
 }

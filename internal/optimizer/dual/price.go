@@ -81,14 +81,14 @@ const (
 	peakFade = 0.1
 )
 
-// After returns the price moved on by the drift. worst is the worst cost of the pick at hand.
-func (p Price) After(d Progress, worst float64) Price {
+// Advance moves the price on by what has happened. worst is the worst cost of the pick at hand.
+func (p *Price) Advance(d *Progress, worst float64) {
 	if p.Picks == 0 {
 		p.Worst = max(worst, 1)
 	}
 	if d.NewPeriod {
 		p.Peak = max(p.Peak-peakFade, 0)
-		p = p.Replanned()
+		p.Replan()
 	}
 	least, aim, size := 0.0, d.Planned, p.CostSize()
 	if d.Goal {
@@ -107,19 +107,17 @@ func (p Price) After(d Progress, worst float64) Price {
 	p.Correction = numeric.Clip(p.Correction+correctionStep*excess/(d.Left+size), least-p.Level, maxLevel-p.Level)
 	kept := 1 / (1 + d.Planned/(d.Left/10+size))
 	p.Spent, p.Planned = kept*(p.Spent+d.Spent), kept*(p.Planned+d.Planned)
-	return p
 }
 
-// Replanned returns the price for a new period or plan. The level stays, as the best guess.
-func (p Price) Replanned() Price {
+// Replan readies the price for a new period or plan. The level stays, as the best guess.
+func (p *Price) Replan() {
 	p.Correction, p.Lead, p.Overspend = 0, 0, 0
 	p.Peak = max(p.Peak, p.Level)
-	return p
 }
 
 // watchOverspend goes back to the peak, with a large step, when a stale level lets spend run far ahead. The
 // step shrinks with every cost, so after a day with money to spare the climb would take most of the next.
-func (p *Price) watchOverspend(d Progress, aim float64, atFloor bool) {
+func (p *Price) watchOverspend(d *Progress, aim float64, atFloor bool) {
 	p.Overspend += d.Spent - overspendPace*aim
 	if atFloor {
 		// Some credit is kept, or traffic that comes in bursts would look like overspending.
@@ -148,14 +146,14 @@ func (p *Price) watchOverspend(d Progress, aim float64, atFloor bool) {
 func (p *Price) CostSize() float64 { return cmp.Or(p.Size, p.Worst) }
 
 // allowance is the lead that chance explains: one cost, 2% of what is left, and half a standard deviation.
-func (p *Price) allowance(d Progress) float64 {
+func (p *Price) allowance(d *Progress) float64 {
 	size := p.CostSize()
 	return size + d.Left/50 + math.Sqrt(size*d.Left)/2
 }
 
 // Ahead says that the budget must wait for its plan, whatever a pick is worth. A price alone takes
 // too many picks to outgrow a spike in traffic, a floor or another budget's subsidy.
-func (p *Price) Ahead(d Progress) bool { return p.Lead > p.allowance(d) }
+func (p *Price) Ahead(d *Progress) bool { return p.Lead > p.allowance(d) }
 
 // Relative is the price of a typical pick, as a multiple of a typical reward.
 func (p *Price) Relative() float64 {
@@ -174,7 +172,7 @@ func (p *Price) Binds() bool {
 
 // Pick counts a pick, worth that multiple of a typical reward. A first pick that comes ahead of the
 // plan sets the price at once: a small budget would be gone before the steps got there.
-func (p *Price) Pick(worst, worth float64, d Progress) {
+func (p *Price) Pick(worst, worth float64, d *Progress) {
 	if p.Picks == 0 && d.Planned < worst {
 		p.Level, p.Correction = min(math.Asinh(max(worth, 0)*(1-d.Planned/worst)/knee), maxLevel), 0
 	}

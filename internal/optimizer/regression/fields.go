@@ -135,14 +135,25 @@ func (f *Field) rank(value float64) float32 {
 	return float32(first+end+1) / float32(2*len(f.Sample)+2)
 }
 
-// below counts the sorted values that are less than one.
-func below(sorted []float64, value float64) (count int) {
-	for n := len(sorted); n > 0; n /= 2 {
-		step := 0
-		if sorted[count+(n-1)/2] < value {
-			step = (n + 1) / 2
-		}
-		count += step
+// below counts the sorted values that are less than one: first by whole runs, and then within a run. That takes four
+// times the comparisons of a binary search, but none of them waits for another.
+func below(sorted []float64, value float64) int {
+	const run = 16 // The square root of sampleSize.
+	first := 0
+	for last := run - 1; last < len(sorted); last += run {
+		first += run * oneIf(sorted[last] < value)
+	}
+	count := first
+	for _, other := range sorted[first:min(first+run, len(sorted))] {
+		count += oneIf(other < value)
 	}
 	return count
+}
+
+// oneIf compiles to no branch.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }

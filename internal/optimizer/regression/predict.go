@@ -26,9 +26,9 @@ type Predictor struct {
 	// sums remembers what each of the arms' terms adds, as candidates have many in common.
 	sums    [256]armSum
 	request uint32
+	// fields remembers the look-ups of their features' fields.
+	fields  [32]knownField
 	scratch []term
-	// touched keeps the compiler from dropping the reads.
-	touched uint32
 }
 
 type gaussian struct{ mean, variance float64 }
@@ -44,12 +44,18 @@ type armSum struct {
 	explored float64
 }
 
+type knownField struct {
+	key     feature.Key
+	request uint32
+	field   *Field
+}
+
 // Begin starts on a request. The model must be Ready.
 func (p *Predictor) Begin(m *Model, request []feature.Feature) {
 	p.prepare(m, request, leastVariance, leastVariance)
 	p.request++
 	if p.request == 0 {
-		p.sums, p.request = [256]armSum{}, 1
+		p.sums, p.fields, p.request = [256]armSum{}, [32]knownField{}, 1
 	}
 	p.shared = p.weight(biasKey, 1/biasPrior)
 	p.shared.add(p.cross(0, p.terms, m.sharedPrior()), 1)
@@ -59,6 +65,15 @@ func (p *Predictor) prepare(m *Model, request []feature.Feature, least, leastPai
 	p.model, p.least, p.leastPair = m, least, leastPair/m.WidestArm
 	p.setPriors()
 	p.expand(request)
+}
+
+// field is the model's, for a feature of a candidate.
+func (p *Predictor) field(key feature.Key) *Field {
+	known := &p.fields[int(key>>8)%len(p.fields)]
+	if known.key != key || known.request != p.request {
+		*known = knownField{key, p.request, p.model.field(key)}
+	}
+	return known.field
 }
 
 // weight returns one weight's posterior.
@@ -73,9 +88,6 @@ func (p *Predictor) weight(key uint32, priorPrecision float64) gaussian {
 func (p *Predictor) cross(key uint32, terms []term, factor float64) gaussian {
 	buckets, unit := p.model.Weights.buckets, p.model.Unit
 	prior, most, mask := float32(unit/factor), float32(factor/p.least), len(buckets)-1
-	if len(buckets) > cachedBuckets {
-		p.touch(key, terms, most)
-	}
 	var mean, variance float32
 	for i := range terms {
 		t := &terms[i]
@@ -92,17 +104,35 @@ func (p *Predictor) cross(key uint32, terms []term, factor float64) gaussian {
 // cachedBuckets take 0.8 MiB, which is about what a core's own cache holds.
 const cachedBuckets = 1 << 14
 
-// touch reads the buckets that cross is about to. In so short a loop, many more reads wait for memory at once.
-func (p *Predictor) touch(key uint32, terms []term, most float32) {
-	buckets := p.model.Weights.buckets
-	var sum uint32
-	for i := range terms {
-		if terms[i].precision <= most {
-			b := &buckets[int(terms[i].key+key)&(len(buckets)-1)]
-			sum += b.keys[0] + uint32(b.evidence[ways-1])
+// Prefetch starts to load the weights of the categories that the request's candidates have, so that their waits for
+// memory overlap. A number's few weights stay in the cache.
+func (p *Predictor) Prefetch(offered []feature.Feature) {
+	m := p.model
+	if len(m.Weights.buckets) <= cachedBuckets {
+		return
+	}
+	var asked [len(p.sums)]uint32
+	for _, f := range offered[:min(len(offered), len(asked))] {
+		field := p.field(f.Key)
+		if field == nil || f.Key.Numeric() {
+			continue
+		}
+		if key := mix(field.key(), uint32(f.Value)); asked[uint8(key)] != key {
+			asked[uint8(key)] = key
+			m.Weights.prefetch(key)
+			m.Weights.prefetch(successKey(key))
+			p.prefetchCrosses(key, p.terms, m.crossedPrior(field))
 		}
 	}
-	p.touched = sum
+}
+
+func (p *Predictor) prefetchCrosses(key uint32, terms []term, factor float64) {
+	most := float32(factor / p.least)
+	for i := range terms {
+		if t := &terms[i]; t.precision <= most {
+			p.model.Weights.prefetch(t.key + key)
+		}
+	}
 }
 
 // armTerms returns the terms of one of an arm's features. They are valid until the next call.
@@ -130,9 +160,8 @@ func (p *Predictor) partners(t *term) []term {
 
 // own returns the sum of the terms that an arm has a part in.
 func (p *Predictor) own(arm []feature.Feature) (sum gaussian, explored float64) {
-	m := p.model
 	for _, f := range arm {
-		field := m.field(f.Key)
+		field := p.field(f.Key)
 		if field == nil {
 			continue
 		}

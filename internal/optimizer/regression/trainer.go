@@ -80,6 +80,9 @@ func (t *trainer) gather(m *Model, o *Outcome) {
 }
 
 func (t *trainer) addCrosses(own *term, partners []term, factor float64) {
+	if len(t.model.Weights.buckets) > cachedBuckets {
+		t.prefetchCrosses(own.key, partners, factor)
+	}
 	prior, most := float32(1/factor), float32(factor/t.least)
 	for i := range partners {
 		if other := &partners[i]; other.precision <= most {

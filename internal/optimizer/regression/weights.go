@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"example.com/paceline/internal/prefetch"
 	"example.com/paceline/internal/tracked"
 )
 
@@ -68,6 +69,8 @@ func (b *bucket) find(key uint32) (e evidence) {
 }
 
 func (w *Weights) get(key uint32) evidence { return w.buckets[int(key)&(len(w.buckets)-1)].find(key) }
+
+func (w *Weights) prefetch(key uint32) { prefetch.Value(&w.buckets[int(key)&(len(w.buckets)-1)]) }
 
 // put stores a weight's evidence. In a full bucket, a new one wears down the weakest and takes its place once that is
 // worth less, as in Misra and Gries's count of frequent items (1982).

@@ -32,12 +32,12 @@ const (
 	awaitedRounds = 3
 )
 
-// Judge says whether a decision's cost is to be set aside, and returns the counts with it.
-func (s Screen) Judge(decision int64, expected, worst, actual float64) (next Screen, aside bool) {
-	low, high := actual < lowCost*expected, actual > highCost*max(worst, expected)
+// Judge says whether a decision's cost is to be set aside, and counts it if so.
+func (s *Screen) Judge(decision int64, expected, worst, actual float64) (aside bool) {
+	low, high := actual < lowCost*expected, actual > highCost*worst && actual > highCost*expected
 	switch {
 	case !low && !high:
-		return s, false
+		return false
 	case s.Last == decision+1:
 	case actual == 0 && s.Zero < zeroAllowance:
 		s.Zero++
@@ -46,22 +46,22 @@ func (s Screen) Judge(decision int64, expected, worst, actual float64) (next Scr
 	case high && s.High < highAllowance:
 		s.High++
 	default:
-		return s, false
+		return false
 	}
 	s.Last = decision + 1
-	return s, true
+	return true
 }
 
 // Await returns how much of an expected cost, whose hold was released in silence, is presumed to be on its way.
-func (s Screen) Await(expected float64) (next Screen, presumed float64) {
+func (s *Screen) Await(expected float64) (presumed float64) {
 	presumed = numeric.Clip(awaitedRounds*expected-s.Awaited, 0, expected)
 	s.Awaited += presumed
-	return s, presumed
+	return presumed
 }
 
 // Arrive returns how much of a late cost has not been allowed for.
-func (s Screen) Arrive(cost float64) (next Screen, news float64) {
+func (s *Screen) Arrive(cost float64) (news float64) {
 	allowed := numeric.Clip(cost, 0, s.Awaited)
 	s.Awaited -= allowed
-	return s, cost - allowed
+	return cost - allowed
 }

@@ -35,19 +35,18 @@ func TestAScreenSetsOddCostsAsideUntilTheyKeepComing(t *testing.T) {
 		var screen spend.Screen
 		count := 0
 		for decision := range int64(20) {
-			next, aside := screen.Judge(decision, 100, 100, actual)
-			if aside {
+			if screen.Judge(decision, 100, 100, actual) {
 				count++
 			}
-			screen = next
 		}
 		assert.Equal(t, want, count, "a cost of %v where 100 was expected", actual)
 	}
 }
 
 func TestALateCostThatWasAwaitedIsNoNews(t *testing.T) {
-	screen, presumed := spend.Screen{}.Await(100)
-	_, news := screen.Arrive(130)
+	var screen spend.Screen
+	presumed := screen.Await(100)
+	news := screen.Arrive(130)
 	assert.Equal(t, []float64{100, 30}, []float64{presumed, news})
 }
 

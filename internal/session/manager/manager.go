@@ -66,7 +66,7 @@ type Manager struct {
 // entry is a session's lock and its place in the commit protocol.
 type entry struct {
 	id string
-	// Callers queue at gate for mu, so a commit, which takes only mu, waits for no more than two of them.
+	// A turn holds gate as well as mu, so a commit, which takes only mu, does not queue behind all the callers.
 	gate, mu sync.Mutex
 	// session is nil while it is not in memory: after a rest or a failed write it is read again.
 	session *session.Session
@@ -241,9 +241,7 @@ func (m *Manager) lock(id string) *entry {
 		if e == nil {
 			return nil
 		}
-		e.gate.Lock()
 		e.mu.Lock()
-		e.gate.Unlock()
 		if !e.gone {
 			return e
 		}

@@ -3,6 +3,7 @@ package manager
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"example.com/paceline/internal/fault"
@@ -17,6 +18,7 @@ import (
 type Turn struct {
 	manager *Manager
 	held    *entry
+	gate    *sync.Mutex
 	// kept is when the lock was first kept for a further call.
 	kept time.Time
 }
@@ -38,6 +40,11 @@ func (t *Turn) End() {
 		t.held, t.kept = nil, time.Time{}
 		e.unlock()
 	}
+	// Where callers have long been waiting, this gives the next one the processor too. So it comes last.
+	if gate := t.gate; gate != nil {
+		t.gate = nil
+		gate.Unlock()
+	}
 }
 
 // lock makes a session the one that is held.
@@ -51,11 +58,17 @@ func (t *Turn) lock(id string) error {
 		}
 	}
 	t.End()
-	e, err := t.manager.lockLoaded(id)
-	if err == nil {
-		t.held = e
+	if e := t.manager.find(id); e != nil {
+		t.gate = &e.gate
+		t.gate.Lock()
 	}
-	return err
+	e, err := t.manager.lockLoaded(id)
+	if err != nil {
+		t.End()
+		return err
+	}
+	t.held = e
+	return nil
 }
 
 // mostCatchUps bounds the steps of a backlog that one call works through: about half a million holds.

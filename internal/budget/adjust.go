@@ -152,5 +152,5 @@ func (b *Books) Adjust(a *fact.Adjusted) {
 	if a.Day < b.FirstOpenDay() {
 		row.CorrectedOn = b.today
 	}
-	b.addToRow(row, Spend{Spent: a.Change.Spent, Assumed: a.Change.Assumed})
+	addTo(&b.spend, row, Spend{Spent: a.Change.Spent, Assumed: a.Change.Assumed})
 }

@@ -29,6 +29,7 @@ type Books struct {
 	// closed is the time before which decisions take no more reports. Today lasts from midnight until tomorrow.
 	closed, midnight, tomorrow int64
 	spend                      map[SpendKey]Spend
+	placedSpend                map[placedKey]Spend
 	// allocationClaims are those of every allocation, until the next edit.
 	allocationClaims []decision.Claim
 	claimOf          []int32

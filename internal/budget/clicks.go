@@ -28,7 +28,7 @@ func (b *Books) chargeClicks(d *decision.Decision, u *decision.Update, s *Settle
 		for claim := range b.claimsOn(d, s) {
 			if claim.Covers(position) && d.Prices[position] > 0 {
 				change := b.accounts.Edit(claim.Budget).Bill(d.Day, s.Arms[position])
-				b.addSpend(claim.Budget, d.Day, b.armID(d, position), spendOf(s.Arms[position], change))
+				b.addSpend(claim.Budget, d.Day, d.Arms[position], spendOf(s.Arms[position], change))
 			}
 		}
 	}

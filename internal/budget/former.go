@@ -55,6 +55,7 @@ func Returning(change *spec.Change, formers map[string]Former) (returned []fact.
 
 // BeforeEdit archives the accounts of the budgets whose indices a change gives to others, and opens those that return.
 func (b *Books) BeforeEdit(change *spec.Change, returned []fact.Returned) {
+	b.nameSpend()
 	for i := range change.Budgets {
 		entry := &change.Budgets[i]
 		b.accounts.Grow(entry.Index + 1)

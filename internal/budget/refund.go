@@ -75,7 +75,7 @@ func (b *Books) giveBack(d *decision.Decision, budget int, paid decision.Payment
 	limits, _ := b.limits(budget)
 	account.Forgive(paid.Amount, account.On(d.Day).Spent, limits)
 	account.Add(d.Day, ledger.Tally{Spent: -paid.Amount})
-	b.addSpend(budget, d.Day, b.armID(d, paid.Position), Spend{Spent: -paid.Amount, Charges: -paid.Charges})
+	b.addSpend(budget, d.Day, d.Arms[paid.Position], Spend{Spent: -paid.Amount, Charges: -paid.Charges})
 }
 
 // notePayments keeps in a decision what its arms have just cost. An impression is no payment: it stays counted.

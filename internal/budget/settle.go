@@ -110,7 +110,7 @@ func (b *Books) bookByArm(d *decision.Decision, claim *decision.Claim, s *Settle
 	for position := range d.Positions(claim) {
 		if settled := s.Arms[position]; settled != (ledger.Settlement{}) {
 			change := b.book(d, s, Entry{Claim: claim, Position: position, Settled: settled})
-			b.addSpend(claim.Budget, d.Day, b.armID(d, position), spendOf(settled, change))
+			b.addSpend(claim.Budget, d.Day, d.Arms[position], spendOf(settled, change))
 		}
 	}
 }
@@ -124,10 +124,10 @@ func (b *Books) bookSum(d *decision.Decision, claim *decision.Claim, s *Settleme
 	corrected := -b.book(d, s, Entry{Claim: claim, Position: WholeDecision, Settled: whole}).Assumed
 	for position := 0; corrected > 0 && position < len(s.Arms); position++ {
 		taken := min(corrected, s.Arms[position].Freed)
-		b.addSpend(claim.Budget, d.Day, b.armID(d, position), Spend{Assumed: -taken})
+		b.addSpend(claim.Budget, d.Day, d.Arms[position], Spend{Assumed: -taken})
 		corrected -= taken
 	}
-	b.addSpend(claim.Budget, d.Day, "", spendOf(whole, ledger.Tally{Spent: whole.Cost}))
+	b.addSpend(claim.Budget, d.Day, noArm, spendOf(whole, ledger.Tally{Spent: whole.Cost}))
 }
 
 // book completes an entry, and returns its change to the account.
@@ -161,15 +161,11 @@ func (b *Books) TimeOut(d *decision.Decision) []Settlement {
 					account := b.accounts.Edit(claim.Budget)
 					change := account.Lapse(d.Day, settled.Freed, claim.AfterTimeout())
 					s.Entries = append(s.Entries, Entry{claim, position, settled, change, account.Total})
-					b.addSpend(claim.Budget, d.Day, b.armID(d, position), spendOf(settled, change))
+					b.addSpend(claim.Budget, d.Day, d.Arms[position], spendOf(settled, change))
 				}
 			}
 		}
 	}
 	d.HoldUntil = 0
 	return b.postings.settlements
-}
-
-func (b *Books) armID(d *decision.Decision, position int) string {
-	return b.catalog.Arms.At(d.Arms[position]).ID
 }

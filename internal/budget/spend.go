@@ -34,28 +34,53 @@ func spendOf(settled ledger.Settlement, change ledger.Tally) Spend {
 	return Spend{Spent: change.Spent, Assumed: change.Assumed, Charges: min(settled.Cost, 1), Waived: settled.Waived}
 }
 
-func (b *Books) addSpend(budget int, day ledger.Day, arm string, change Spend) {
-	b.addToRow(SpendKey{Budget: b.catalog.Budgets.At(budget).ID, Day: day, Arm: arm}, change)
+// placedKey is a SpendKey of indices, which is quicker to look up. It holds until the next edit.
+type placedKey struct {
+	budget, arm int32
+	day         ledger.Day
 }
 
-func (b *Books) addToRow(key SpendKey, change Spend) {
+// noArm is the arm of cost that came as one sum.
+const noArm = -1
+
+func (b *Books) addSpend(budget int, day ledger.Day, arm int, change Spend) {
+	addTo(&b.placedSpend, placedKey{int32(budget), int32(arm), day}, change)
+}
+
+func addTo[Key comparable](rows *map[Key]Spend, key Key, change Spend) {
 	if change == (Spend{}) {
 		return
 	}
-	if b.spend == nil {
-		b.spend = map[SpendKey]Spend{}
+	if *rows == nil {
+		*rows = map[Key]Spend{}
 	}
-	sum := b.spend[key]
+	sum := (*rows)[key]
 	sum.Add(change)
-	b.spend[key] = sum
+	(*rows)[key] = sum
 }
 
-// SpendChanged counts the rows that TakeSpend would return.
-func (b *Books) SpendChanged() int { return len(b.spend) }
+// nameSpend moves the spend that is kept by indices to its ids.
+func (b *Books) nameSpend() {
+	if b.spend == nil && len(b.placedSpend) > 0 {
+		b.spend = make(map[SpendKey]Spend, len(b.placedSpend))
+	}
+	for placed, added := range b.placedSpend {
+		key := SpendKey{Budget: b.catalog.Budgets.At(int(placed.budget)).ID, Day: placed.day}
+		if placed.arm != noArm {
+			key.Arm = b.catalog.Arms.At(int(placed.arm)).ID
+		}
+		addTo(&b.spend, key, added)
+	}
+	b.placedSpend = nil
+}
+
+// SpendChanged counts the rows that TakeSpend would return, and may count some twice.
+func (b *Books) SpendChanged() int { return len(b.spend) + len(b.placedSpend) }
 
 // TakeSpend returns what has been added to each row since it was last called. The books keep no row's sum, so
 // that booking a cost never waits for the store.
 func (b *Books) TakeSpend() map[SpendKey]Spend {
+	b.nameSpend()
 	added := b.spend
 	b.spend = nil
 	return added

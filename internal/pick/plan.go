@@ -10,6 +10,7 @@ import (
 	"example.com/paceline/internal/ledger"
 	"example.com/paceline/internal/optimizer/model"
 	"example.com/paceline/internal/pacing"
+	"example.com/paceline/internal/prefetch"
 	"example.com/paceline/internal/spec"
 )
 
@@ -209,6 +210,7 @@ func (l *Learner) noteChoices(p *plan, chosen []Choice, answer *decision.Answer)
 			Arm: l.catalog.Arms.At(o.Arm).ID, Propensity: c.Propensity, Bid: c.Bid, Price: c.Price,
 		})
 		choice.Arms = append(choice.Arms, o.Arm)
+		prefetch.Value(&l.Arms.Records[o.Arm])
 		if scored {
 			choice.Scores = append(choice.Scores, o.Value)
 		}

@@ -12,9 +12,15 @@ const fewBudgets = 8
 // pointers in what the one before has asked for.
 func (l *Learner) Prefetch(arms []int) {
 	arms = arms[:min(len(arms), mostPrefetched)]
+	whole := len(arms) <= l.catalog.Slots || !l.catalog.Action.Traits().Scored || l.catalog.Regularizer.Kind != 0
 	for _, arm := range arms {
-		prefetch.Value(l.catalog.Arms.At(arm))
-		prefetch.Value(&l.Arms.Records[arm])
+		if record := &l.Arms.Records[arm]; whole {
+			prefetch.Value(l.catalog.Arms.At(arm))
+			prefetch.Value(record)
+		} else {
+			prefetch.Value(&record.Usage)
+			prefetch.Value(&record.Correction)
+		}
 	}
 	for _, arm := range arms {
 		prefetch.Slice(l.catalog.Arms.At(arm).Costs())

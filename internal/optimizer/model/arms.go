@@ -14,7 +14,12 @@ import (
 
 // Record is all that is known of one arm.
 type Record struct {
-	Belief Belief
+	// Usage is by resource. It lies beside Correction, as a request with scores reads little else of a candidate.
+	Usage []spend.Usage
+	// Yield compares the caller's scores with its rewards, and Correction is what that showed when it last changed.
+	Correction float64
+	Yield      yield.Yield
+	Belief     Belief
 	// Picks counts those that were not lost or unused; Pending, those whose outcome is still to count.
 	Picks   float64
 	Pending float64
@@ -29,8 +34,6 @@ type Record struct {
 	OfferedScore float64
 	// Seen is the last round in which it was sampled or picked.
 	Seen int64
-	// Usage is by resource.
-	Usage []spend.Usage
 	// Recent is the fading count of its picks, as of round RecentAt.
 	Recent   float64
 	RecentAt int64
@@ -39,10 +42,7 @@ type Record struct {
 	Response   Response
 	// Excluded is the part of Reward that fairness leaves out, as outliers.
 	Excluded float64
-	// Yield compares the caller's scores with its rewards, and Correction is what that showed when it last changed.
-	Yield      yield.Yield
-	Correction float64
-	Bids       BidCounts
+	Bids     BidCounts
 }
 
 // BidCounts say how an arm's bids have ended.

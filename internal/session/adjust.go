@@ -32,7 +32,7 @@ func (s *Session) Adjust(adjustment *budget.Adjustment, now int64) (duplicate bo
 		return false, err
 	}
 	s.journal.PutAdjustment(adjustment)
-	return false, s.record(f)
+	return false, s.record(*f)
 }
 
 func (s *Session) planRefund(adjustment *budget.Adjustment, now int64) (*fact.Refunded, error) {

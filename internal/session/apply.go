@@ -10,9 +10,12 @@ import (
 )
 
 // record adds a fact to the journal, and applies it.
-func (s *Session) record(f *fact.Fact) error {
-	s.journal.Append(f, s.learner.Work())
-	return s.apply(f)
+func (s *Session) record(f fact.Fact) error {
+	s.fact = f
+	s.journal.Append(&s.fact, s.learner.Work())
+	err := s.apply(&s.fact)
+	s.fact = fact.Fact{}
+	return err
 }
 
 // apply is the only way in which a session's state changes, whether a fact is new or comes from the journal.

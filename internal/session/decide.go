@@ -68,7 +68,7 @@ func (s *Session) playRound(
 	defer round.Working.Release()
 	round.Kept = requestID != "" && answer.Empty == 0
 	round.Choice.User = s.counter.UserOf(query, round.Choice.Arms)
-	if err := s.record(&fact.Fact{Time: s.progress.Clock, Decided: round}); err != nil {
+	if err := s.record(fact.Fact{Time: s.progress.Clock, Decided: round}); err != nil {
 		return err
 	}
 	answer.Round = s.progress.Rounds

@@ -63,7 +63,7 @@ func (s *Session) standing() spec.Standing {
 }
 
 func (s *Session) recordEdit(change *spec.Change, formers map[string]budget.Former) error {
-	return s.record(&fact.Fact{Time: s.progress.Clock, Edited: change, Returned: budget.Returning(change, formers)})
+	return s.record(fact.Fact{Time: s.progress.Clock, Edited: change, Returned: budget.Returning(change, formers)})
 }
 
 // recall brings a budget's account back from disk, if it is there, so that money can be booked to it.

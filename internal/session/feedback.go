@@ -61,7 +61,9 @@ func (s *Session) Feedback(report *decision.Report, now int64) (Effect, error) {
 
 // recordReport lets time pass first, which may settle the decision.
 func (s *Session) recordReport(d *decision.Decision, update *decision.Update, now int64) (err error) {
-	reported := fact.Reported{Number: d.Number, Update: *update}
+	reported := &s.reported
+	*reported = fact.Reported{Number: d.Number, Update: *update}
+	defer func() { *reported = fact.Reported{} }()
 	wasOpen := s.register.IsOpen(d.Number)
 	if err := s.passTime(now); err != nil {
 		return err
@@ -74,5 +76,5 @@ func (s *Session) recordReport(d *decision.Decision, update *decision.Update, no
 			return err
 		}
 	}
-	return s.record(&fact.Fact{Time: now, Reported: &reported})
+	return s.record(fact.Fact{Time: now, Reported: reported})
 }

@@ -43,6 +43,9 @@ type Session struct {
 	learner  learner
 	journal  *journal.Journal
 	tables   format.Tables
+	// fact and reported are room for the fact at hand, so that a round allocates none.
+	fact     fact.Fact
+	reported fact.Reported
 	// suspended is no part of its state: the store says so each time that the session is read.
 	suspended bool
 }

@@ -34,5 +34,5 @@ func (s *Session) Teach(teaching *decision.Teaching, now int64) (duplicate bool,
 		return false, err
 	}
 	s.journal.PutTeaching(teaching.ID, receipt)
-	return false, s.record(&fact.Fact{Time: s.progress.Clock, Taught: &fact.Taught{Examples: examples}})
+	return false, s.record(fact.Fact{Time: s.progress.Clock, Taught: &fact.Taught{Examples: examples}})
 }

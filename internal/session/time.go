@@ -40,13 +40,13 @@ func (s *Session) passTime(now int64) error {
 			return err
 		}
 		expired := fact.Expired{Number: number, Holds: d.HoldUntil == due, Outcomes: d.CountAt == due}
-		if err := s.record(&fact.Fact{Time: max(due, s.progress.Clock), Expired: &expired}); err != nil {
+		if err := s.record(fact.Fact{Time: max(due, s.progress.Clock), Expired: &expired}); err != nil {
 			return err
 		}
 	}
 	switch {
 	case s.rowsDue() <= now:
-		return s.record(&fact.Fact{Time: now})
+		return s.record(fact.Fact{Time: now})
 	case s.progress.Clock < now:
 		return s.apply(&fact.Fact{Time: now})
 	}
@@ -58,7 +58,7 @@ func (s *Session) storeClock(now int64) error {
 	if err := s.Tick(now); err != nil {
 		return err
 	}
-	return s.record(&fact.Fact{Time: s.progress.Clock})
+	return s.record(fact.Fact{Time: s.progress.Clock})
 }
 
 // storeReplayClock keeps a time that only a caller can give again.

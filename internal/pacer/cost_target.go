@@ -197,7 +197,7 @@ func (p *Pacer) TargetPrice(budget int) TargetPrice {
 		cost += v.expected * float64(v.total.Held)
 	}
 	balance := most*(t.Reward-t.Excluded+t.Carried+ratio*pending) - cost
-	ahead := max(p.horizon.Ahead(v.terms.start, v.terms.end), leastAhead)
+	ahead := min(max(p.horizon.Ahead(v.terms.start, v.terms.end), leastAhead), 1)
 	noise := math.Sqrt(max(ahead*cost, most*ratio*pending, 1) * (v.Price.CostSize() + most*size))
 	price := TargetPrice{
 		Weight: math.Exp(-targetStep * max(balance, 0) / noise), Barren: p.Rewards.Count == 0 && ratio < leastRatio,

@@ -5,6 +5,8 @@
 package pacer
 
 import (
+	"cmp"
+
 	"example.com/paceline/internal/budget"
 	"example.com/paceline/internal/fact"
 	"example.com/paceline/internal/ledger"
@@ -96,6 +98,15 @@ func (p *Pacer) NextRound() pacing.Horizon {
 		next.Move(p.progress.Clock, p.progress.Rounds+1)
 	}
 	return next
+}
+
+// Ahead returns the session's traffic that is still to come, over that since its first round.
+func (p *Pacer) Ahead(h *pacing.Horizon) float64 {
+	start, end := p.catalog.Span(&spec.Budget{})
+	if !p.byRounds {
+		start = cmp.Or(p.progress.Began, p.progress.Clock)
+	}
+	return h.Ahead(start, end)
 }
 
 // Now returns the horizon as of the last fact.

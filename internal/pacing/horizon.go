@@ -157,12 +157,12 @@ func (h *Horizon) Since(p Pace, position int64) float64 {
 	return h.own(&p.own, max(position, p.From), h.position)
 }
 
-// Ahead returns the traffic until an end, over that since a start, up to 1.
+// Ahead returns the traffic until an end, over that since a start. With no end, as much again is counted on.
 func (h *Horizon) Ahead(start, end int64) float64 {
-	if end == Never || h.position <= start {
+	if end == Never {
 		return 1
 	}
-	return min(h.between(h.position, end)/max(h.between(start, h.position), 1e-12), 1)
+	return h.between(h.position, end) / max(h.between(start, h.position), 1e-12)
 }
 
 // Anchor is where a budget's plan was last drawn up: at its creation, an edit or a resumption.

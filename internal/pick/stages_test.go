@@ -37,7 +37,7 @@ func roundOf(slots int, room int64, values ...float64) *Round {
 }
 
 func (r *Round) appraisedBy(arms *model.Arms) *Round {
-	arms.Appraise(&r.Appraisal, r.Offers, 1, r.Rand)
+	arms.Appraise(&r.Appraisal, r.Offers, 1, 1, r.Rand)
 	return r
 }
 

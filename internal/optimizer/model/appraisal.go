@@ -17,6 +17,7 @@ type Appraisal struct {
 	arms   *Arms
 	shared Shared
 	round  int64
+	ahead  float64
 	survey Survey
 	// rescaled says that the scale of scores has started again.
 	rescaled bool
@@ -52,10 +53,11 @@ const (
 	sampleEvery = 64
 )
 
-// Appraise starts the appraisal of a request, whose offers have the caller's scores as their values.
-func (m *Arms) Appraise(dst *Appraisal, offers []Offer, round int64, rng *rand.Rand) {
+// Appraise starts the appraisal of a request, whose offers have the caller's scores as their values. ahead is the
+// traffic that is still to come, over that so far.
+func (m *Arms) Appraise(dst *Appraisal, offers []Offer, round int64, ahead float64, rng *rand.Rand) {
 	a := dst
-	a.arms, a.shared, a.round, a.bounded = m, *m.Shared, round, a.bounded[:0]
+	a.arms, a.shared, a.round, a.ahead, a.bounded = m, *m.Shared, round, ahead, a.bounded[:0]
 	a.survey = Survey{Sampled: round <= fullSample || rng.IntN(sampleEvery) == 0}
 	a.CountScores(offers)
 	if fair, ok := objective.Fairness(m.regularizer); ok && round >= a.shared.SoftminDue {
@@ -132,7 +134,7 @@ func (a *Appraisal) Correction(arm int, now int64) float64 {
 // ValueByRates gives each offer the posterior of its arm's reward for a pick.
 func (a *Appraisal) ValueByRates(offers []Offer) {
 	width, prior := a.shared.Pool.Width(), a.shared.Pool.prior()
-	ample := a.shared.Pool.ample(len(offers))
+	ample := a.shared.Pool.ample(len(offers), a.ahead)
 	for i := range offers {
 		o := &offers[i]
 		belief := &a.arms.Records[o.Arm].Belief
@@ -175,7 +177,7 @@ func (a *Appraisal) Regularize(offers []Offer) {
 // LiftLosses keeps slots from staying empty where all rewards are losses.
 func (a *Appraisal) LiftLosses(offers []Offer) {
 	if a.shared.Pool.losing() {
-		liftLosses(offers, a.Scale())
+		liftLosses(offers, a.Scale(), a.arms.overRewards)
 	}
 }
 

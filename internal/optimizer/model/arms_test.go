@@ -44,7 +44,7 @@ func shares(arms *model.Arms, slots float64, costs ...float64) []float64 {
 	var appraisal model.Appraisal
 	x := make([]float64, len(arms.Records))
 	offers := offersOf(x...)
-	arms.Appraise(&appraisal, offers, 1, nil)
+	arms.Appraise(&appraisal, offers, 1, 1, nil)
 	appraisal.ValueByRates(offers)
 	appraisal.Regularize(offers)
 	appraisal.LiftLosses(offers)
@@ -112,7 +112,7 @@ func TestAppraisingChangesNothingUntilItIsCommitted(t *testing.T) {
 	for round, score := range []float64{1e9, 2, 2} {
 		offers, before := offersOf(score, 1), stored()
 		offers[1].Min = 0.2
-		arms.Appraise(&appraisal, offers, int64(round+1), rng)
+		arms.Appraise(&appraisal, offers, int64(round+1), 1, rng)
 		appraisal.ApplyQuotas(offers)
 		appraisal.Regularize(offers)
 		appraisal.Shares(make([]float64, 2), offers, 1)

@@ -55,7 +55,7 @@ const (
 	// Thompson sampling explores more than pays in a short campaign, and in a long one no less will
 	// find an arm that has improved. So the posterior is narrowed, less and less as evidence nears
 	// maturity.
-	youngWidth  = 0.25
+	youngWidth  = 0.12
 	matureWidth = 0.75
 	maturity    = 20_000
 )

@@ -14,7 +14,7 @@ const (
 	// Of k candidates, one that may yet be among the best has a floor of contenderFloor / (k sqrt(t)). The floor
 	// is halved where the logit of its share is -contenderLogit. More of either finds an unlucky best arm sooner,
 	// and spends more on the runners-up.
-	contenderFloor = 20
+	contenderFloor = 12
 	contenderLogit = 5
 	// Any arm is kept at leastTrials sqrt(t) / k^2 picks, and at unknownTrials sqrt(t) / k^2 while the size of its
 	// rewards is unknown. More finds a rare prize sooner, and wastes more on an arm that never pays. The square
@@ -27,22 +27,26 @@ const (
 )
 
 // A few picks with no click say less than their variance suggests, as the posterior of a rate has a long upper tail.
-// So an arm is credited with imagined rewards, which grow with the log of how far the traffic has left it behind, as in
-// an upper confidence bound. This aims exploration at the arms that were dropped on little evidence, and lets the
+// So an arm is credited with imagined rewards, which grow with the log of the traffic to come over its own, as in the
+// upper confidence bound of Lai, "Adaptive treatment allocation and the multi-armed bandit problem", 1987. This aims
+// exploration at the arms that were dropped on little evidence, while there is time for it to pay, and lets the
 // posterior be narrower for the rest. The constants were set by trial on simulated clicks, among 2 to 300 arms.
 const (
 	// imaginedRewards is their number for each unit of the log. More spends more on the arms that are truly poor.
-	imaginedRewards = 0.6
-	// Of k candidates, one with ampleShare / sqrt(k) of the outcomes gets none. Among many, not all can be tried.
+	imaginedRewards = 0.7
+	// Of k candidates, one with ampleShare / sqrt(k) times the outcomes to come gets none. Among many, not all can be
+	// tried.
 	ampleShare = 3
+	// No more than mostAhead times the outcomes so far are counted on, as an end far off is often only a placeholder.
+	mostAhead = 30
 )
 
 // ample is the exposure at which one of so many candidates needs no optimism.
-func (p *Pool) ample(candidates int) float64 {
+func (p *Pool) ample(candidates int, ahead float64) float64 {
 	if p.silent() {
 		return 0
 	}
-	return ampleShare * p.Exposure / math.Sqrt(float64(candidates))
+	return ampleShare * min(ahead, mostAhead) * p.Exposure / math.Sqrt(float64(candidates))
 }
 
 // optimism is what the imagined rewards add to a posterior's mean, for an arm whose exposure is short of ample by a
@@ -54,12 +58,14 @@ func optimism(mean, variance, neglect float64) float64 {
 	return imaginedRewards * math.Log(neglect) * variance / max(math.Abs(mean), math.Sqrt(variance))
 }
 
-// setFloors gives each offer its floor. Floors are parts of what is served, so they shrink with a tight budget.
+// setFloors gives each offer its floor. Floors are parts of what is served, so they shrink with a tight budget. They
+// fade out over the second half of a session that has an end.
 func (a *Appraisal) setFloors(offers []Offer, served float64) {
 	pool, scale := &a.shared.Pool, a.Scale()
 	candidates := float64(max(len(offers), fewestCandidates))
 	rate := 1 / (candidates * math.Sqrt(pool.Exposure+headStart))
 	trialRate := rate / candidates
+	served *= min(a.ahead, 1)
 	for i := range offers {
 		o, belief := &offers[i], &a.arms.Records[offers[i].Arm].Belief
 		trials := leastTrials * trialRate

@@ -10,8 +10,9 @@ const knownGain = 4
 func (p *Pool) losing() bool { return p.Sum < p.Absolute && p.Sum < 2*math.Sqrt(p.Squares) }
 
 // liftLosses makes an empty slot worth less than the worst offer, if no offer is known to gain. Rewards that are
-// all losses, such as latencies, only rank the arms. Once an arm gains, an empty slot is better than a loss.
-func liftLosses(offers []Offer, scale float64) {
+// all losses, such as latencies, only rank the arms. Once an arm gains, an empty slot is better than a loss. A
+// regularizer over rewards counts each loss again, in its offer's bonus.
+func liftLosses(offers []Offer, scale float64, overRewards bool) {
 	worst := 0.0
 	for i := range offers {
 		o := &offers[i]
@@ -19,6 +20,9 @@ func liftLosses(offers []Offer, scale float64) {
 			return
 		}
 		worst = min(worst, o.Value)
+		if overRewards {
+			worst = min(worst, o.Net())
+		}
 	}
 	for i := range offers {
 		offers[i].Bonus += scale - worst

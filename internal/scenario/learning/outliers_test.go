@@ -173,3 +173,17 @@ func TestAWildValueDoesNotSpoilSantaClaus(t *testing.T) {
 		}
 	}
 }
+
+func TestLossesAreServedUnderSantaClaus(t *testing.T) {
+	described := slate(2, 1)
+	described.Regularizer = spec.Regularizer{Kind: spec.SantaClaus, Weight: 4}
+	c, served := newCaller(t, described), 0
+	for range 1000 {
+		answer := c.decide(decision.Request{})
+		for _, pick := range answer.Picks {
+			c.report(answer, "", 0, decision.Outcome{Arm: pick.Arm, Reward: -1 - float64(number(pick.Arm))})
+			served++
+		}
+	}
+	assert.Greater(t, served, 990)
+}

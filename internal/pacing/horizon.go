@@ -157,10 +157,10 @@ func (h *Horizon) Since(p Pace, position int64) float64 {
 	return h.own(&p.own, max(position, p.From), h.position)
 }
 
-// Ahead returns the traffic until an end, over that since a start. With no end, as much again is counted on.
+// Ahead returns the traffic until an end, over that since a start.
 func (h *Horizon) Ahead(start, end int64) float64 {
 	if end == Never {
-		return 1
+		return math.Inf(1)
 	}
 	return h.between(h.position, end) / max(h.between(start, h.position), 1e-12)
 }

@@ -17,7 +17,8 @@ type Features struct {
 	ends    []int
 	given   []*feature.Set
 	// corrections are what the features add to values that stay the caller's scores.
-	corrections []float64
+	corrections  []float64
+	armVariances []float64
 }
 
 func (f *Features) of(offer int) []feature.Feature {
@@ -42,19 +43,20 @@ func RatesByFeatures(r *Round) {
 		Rates(r)
 		return
 	}
+	f := r.Features
+	f.armVariances = f.armVariances[:0]
 	for i := range r.Offers {
-		o := &r.Offers[i]
-		o.Value, o.Variance = r.Features.predictor.Predict(r.Features.of(i))
+		predicted := f.predictor.Predict(f.of(i))
+		r.Offers[i].Value, r.Offers[i].Variance = predicted.Mean, predicted.Variance
+		f.armVariances = append(f.armVariances, predicted.ArmVariance)
 	}
+	r.Appraisal.AddOptimism(r.Offers, f.armVariances)
 	r.Appraisal.Regularize(r.Offers)
 	r.Appraisal.LiftLosses(r.Offers)
-	for i := range r.Offers {
-		r.Offers[i].Bonus += drawnOptimism * math.Sqrt(r.Offers[i].Variance)
-	}
 }
 
-// An offer's bonus has so many of its explored deviations. Where the best offers always win, that alone explores.
-const drawnOptimism, rankedOptimism = 1, 3
+// Where the best offers always win, only a bonus explores. It is rankedOptimism of an offer's explored deviations.
+const rankedOptimism = 3
 
 // ScoresByFeatures adds to each offer's bonus what its features say of its score. Scores may be in any unit. An offer
 // with none is valued at its predicted reward, in that unit.
@@ -67,9 +69,8 @@ func ScoresByFeatures(r *Round) {
 			f.corrections[i], o.Variance = f.predictor.Correct(f.of(i))
 		case r.Candidates[i].Scored:
 		case ready:
-			mean, variance := f.predictor.Predict(f.of(i))
-			worth := f.model.ScoreWorth()
-			o.Value, o.Variance = mean/worth, variance/(worth*worth)
+			predicted, worth := f.predictor.Predict(f.of(i)), f.model.ScoreWorth()
+			o.Value, o.Variance = predicted.Mean/worth, predicted.Variance/(worth*worth)
 		default:
 			o.Value, o.Variance, _ = r.Appraisal.ClickRate(o.Arm)
 		}
@@ -96,7 +97,8 @@ func ClicksByFeatures(r *Round) {
 	for i := range r.Offers {
 		switch o := &r.Offers[i]; {
 		case !r.Candidates[i].Scored:
-			o.Value, o.Variance = r.Features.predictor.Predict(r.Features.of(i))
+			predicted := r.Features.predictor.Predict(r.Features.of(i))
+			o.Value, o.Variance = predicted.Mean, predicted.Variance
 			o.Bonus = rankedOptimism * math.Sqrt(o.Variance)
 		case o.Value > 0:
 			correction, variance := r.Features.predictor.Correct(r.Features.of(i))

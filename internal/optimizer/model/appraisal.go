@@ -144,6 +144,16 @@ func (a *Appraisal) ValueByRates(offers []Offer) {
 	}
 }
 
+// AddOptimism gives offers that another model has valued the optimism that ValueByRates would. It takes the variances
+// of what their arms earn on any request.
+func (a *Appraisal) AddOptimism(offers []Offer, variances []float64) {
+	ample, prior := a.shared.Pool.ample(len(offers), a.ahead), a.shared.Pool.prior()
+	for i := range offers {
+		o := &offers[i]
+		o.optimism = optimism(o.Value, variances[i], ample/(a.arms.Records[o.Arm].Belief.Exposure+prior.exposure))
+	}
+}
+
 // ApplyQuotas gives a bonus, or a penalty, to each offer with a floor or a ceiling. One that has reached its ceiling
 // gets Max 0.
 func (a *Appraisal) ApplyQuotas(offers []Offer) {

@@ -37,7 +37,7 @@ const (
 	// Of k candidates, one with ampleShare / sqrt(k) times the outcomes to come gets none. Among many, not all can be
 	// tried.
 	ampleShare = 3
-	// No more than mostAhead times the outcomes so far are counted on, as an end far off is often only a placeholder.
+	// No more than mostAhead times the outcomes so far are counted on, however far off the end is.
 	mostAhead = 30
 )
 

@@ -40,8 +40,17 @@ func (g *gaussian) add(other gaussian, x float64) {
 type armSum struct {
 	key, request uint32
 	gaussian
-	// explored is the part of the variance that is worth exploring.
-	explored float64
+	spread
+}
+
+// spread has two parts of a variance: that which is worth exploring, and that of an arm's terms alone.
+type spread struct{ explored, alone float64 }
+
+// Prediction is the reward to expect of a candidate in the top slot.
+type Prediction struct {
+	Mean float64
+	// Variance is the part that is worth exploring. ArmVariance is all of it that holds whatever the request.
+	Variance, ArmVariance float64
 }
 
 type knownField struct {
@@ -159,7 +168,7 @@ func (p *Predictor) partners(t *term) []term {
 }
 
 // own returns the sum of the terms that an arm has a part in.
-func (p *Predictor) own(arm []feature.Feature) (sum gaussian, explored float64) {
+func (p *Predictor) own(arm []feature.Feature) (sum gaussian, parts spread) {
 	for _, f := range arm {
 		field := p.field(f.Key)
 		if field == nil {
@@ -171,10 +180,11 @@ func (p *Predictor) own(arm []feature.Feature) (sum gaussian, explored float64) 
 				*known = p.sum(field, &t)
 			}
 			sum.add(known.gaussian, float64(t.x))
-			explored += float64(t.x*t.x) * known.explored
+			parts.explored += float64(t.x*t.x) * known.explored
+			parts.alone += float64(t.x*t.x) * known.alone
 		}
 	}
-	return sum, explored
+	return sum, parts
 }
 
 // sum returns what one of an arm's terms adds, alone and crossed. Independent weights overstate their sum's variance,
@@ -183,7 +193,7 @@ func (p *Predictor) own(arm []feature.Feature) (sum gaussian, explored float64) 
 func (p *Predictor) sum(field *Field, t *term) armSum {
 	m := p.model
 	sum := armSum{key: t.key, request: p.request, gaussian: p.weight(t.key, 1/m.alonePrior(field, t.kind))}
-	sum.explored = square(aloneExploration) * sum.variance
+	sum.explored, sum.alone = square(aloneExploration)*sum.variance, sum.variance
 	if partners := p.partners(t); len(partners) > 0 {
 		crosses := p.cross(t.key, partners, m.crossedPrior(field))
 		successes := float64(m.Weights.get(successKey(t.key)).precision()) / m.Unit
@@ -194,21 +204,21 @@ func (p *Predictor) sum(field *Field, t *term) armSum {
 	return sum
 }
 
-// Predict returns the reward to expect of a candidate in the top slot, and the variance that is worth exploring.
-func (p *Predictor) Predict(arm []feature.Feature) (mean, variance float64) {
+// Predict values a candidate.
+func (p *Predictor) Predict(arm []feature.Feature) Prediction {
 	m := p.model
-	own, explored := p.own(arm)
+	own, parts := p.own(arm)
 	chance, flatness := gaussian{p.shared.mean + own.mean, p.shared.variance + own.variance}.chance(m.offset(arm))
 	slope := m.Range.width() * chance * (1 - chance) * flatness
-	return m.Range.reward(chance), slope * slope * explored
+	return Prediction{m.Range.reward(chance), slope * slope * parts.explored, slope * slope * parts.alone}
 }
 
 // Correct returns what the features add to a candidate's score, in its own unit, as far as they have proved right.
 func (p *Predictor) Correct(arm []feature.Feature) (correction, variance float64) {
 	m := p.model
 	worth := m.ScoreWorth()
-	mean, variance := p.Predict(arm)
-	return m.Accuracy.trust() * (mean - m.Range.reward(logistic(m.offset(arm)))) / worth, variance / (worth * worth)
+	predicted, plain := p.Predict(arm), m.Range.reward(logistic(m.offset(arm)))
+	return m.Accuracy.trust() * (predicted.Mean - plain) / worth, predicted.Variance / (worth * worth)
 }
 
 // chance returns the mean of the logistic function of a logit, by MacKay's approximation (1992):

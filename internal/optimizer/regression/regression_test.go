@@ -81,7 +81,7 @@ func (w *world) missed(mean func(chance float64) float64) float64 {
 	for range 500 {
 		o, chance := w.draw()
 		p.Begin(w.Model, o.Request)
-		predicted, _ := p.Predict(o.Arm)
+		predicted := p.Predict(o.Arm).Mean
 		errors, variance = errors+square(predicted-mean(chance)), variance+square(mean(chance)-mean(0.3))
 	}
 	return errors / variance

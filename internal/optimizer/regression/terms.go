@@ -73,7 +73,7 @@ func (p *Predictor) expand(request []feature.Feature) {
 		if f.Key.Numeric() {
 			v.key, v.rank = mix(field.key(), 0), field.rank(f.Value)
 			p.terms = appendNumber(p.terms, v.key, v.rank)
-		} else if v.key = mix(field.key(), uint32(f.Value)); p.recurs(v.key) {
+		} else if v.key = mix(field.key(), uint32(f.Value)); field.Count < youngField || p.recurs(v.key) {
 			p.terms = append(p.terms, term{key: v.key, x: 1, kind: category})
 		} else {
 			p.novel = append(p.novel, v.key)

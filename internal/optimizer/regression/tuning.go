@@ -20,6 +20,9 @@ const (
 	leastVariance = 0.001
 	// leastTrained is that for learning, which is for one candidate, and so can afford more terms.
 	leastTrained = 0.0002
+	// For a field's first youngField outcomes, a category is learnt from at first sight. After that, ids that never
+	// repeat would fill the table with crosses.
+	youngField = 200
 	// mostPaired bounds the request's features that are paired.
 	mostPaired = 16.0
 	// Each weight of a pair must add pairCost to an outcome's log likelihood, or its prior narrows. Useless pairs do
@@ -33,8 +36,8 @@ const (
 
 	// These are the parts of a deviation that are explored: of an arm's terms alone, and of their crosses. Those of a
 	// term with no success have youngExploration more, and half of that after youth successes.
-	aloneExploration, exploration = 0.25, 0.07
-	youngExploration, youth       = 1.5, 3.0
+	aloneExploration, exploration = 0.25, 0.04
+	youngExploration, youth       = 0.7, 3.0
 
 	// Evidence fades over memory clicks' worth of outcomes, and no weight has more than mostPrecision.
 	memory, mostPrecision = 20_000.0, 2000.0

@@ -137,9 +137,9 @@ func (a *Appraisal) ValueByRates(offers []Offer) {
 	ample := a.shared.Pool.ample(len(offers), a.ahead)
 	for i := range offers {
 		o := &offers[i]
-		belief := &a.arms.Records[o.Arm].Belief
-		o.Value, o.Variance = prior.posterior(belief)
-		o.optimism = optimism(o.Value, o.Variance, ample/(belief.Exposure+prior.exposure))
+		record := &a.arms.Records[o.Arm]
+		o.Value, o.Variance = prior.posterior(&record.Belief)
+		o.optimism = optimism(o.Value, o.Variance, a.neglect(record, ample, &prior))
 		o.Variance *= width * width
 	}
 }
@@ -150,7 +150,7 @@ func (a *Appraisal) AddOptimism(offers []Offer, variances []float64) {
 	ample, prior := a.shared.Pool.ample(len(offers), a.ahead), a.shared.Pool.prior()
 	for i := range offers {
 		o := &offers[i]
-		o.optimism = optimism(o.Value, variances[i], ample/(a.arms.Records[o.Arm].Belief.Exposure+prior.exposure))
+		o.optimism = optimism(o.Value, variances[i], a.neglect(&a.arms.Records[o.Arm], ample, &prior))
 	}
 }
 

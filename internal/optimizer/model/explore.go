@@ -49,8 +49,17 @@ func (p *Pool) ample(candidates int, ahead float64) float64 {
 	return ampleShare * min(ahead, mostAhead) * p.Exposure / math.Sqrt(float64(candidates))
 }
 
-// optimism is what the imagined rewards add to a posterior's mean, for an arm whose exposure is short of ample by a
-// factor of neglect. One reward adds variance / mean: for clicks, one over the exposure.
+// neglect is the factor by which an arm's exposure is short of ample. Less is ample for one that has been a candidate
+// in under half of the requests, as it will have fewer in which to repay a trial.
+func (a *Appraisal) neglect(r *Record, ample float64, p *prior) float64 {
+	if offers, rounds := 2*(r.Offers+sampleEvery), float64(a.round); offers < rounds {
+		ample *= offers / rounds
+	}
+	return ample / (r.Belief.Exposure + p.exposure)
+}
+
+// optimism is what the imagined rewards add to a posterior's mean. One reward adds variance / mean: for clicks, one
+// over the exposure.
 func optimism(mean, variance, neglect float64) float64 {
 	if !(neglect > 1 && variance > 0) {
 		return 0

@@ -40,11 +40,18 @@ func (l *Lab) stored(ctx context.Context) error {
 	if l.Postgres == "" {
 		return nil
 	}
-	alone, aloneErr := l.logBytes(ctx, servingWork, 1)
-	l.note("serving_postgres_log_bytes", alone, "under 1000")
-	shared, sharedErr := l.logBytes(ctx, servingWork, l.Load.Callers)
-	l.note("busy_postgres_log_bytes", shared, "under 1000")
-	return errors.Join(aloneErr, sharedErr)
+	for _, c := range []struct {
+		name    string
+		work    Work
+		callers int
+	}{{"serving", servingWork, 1}, {"busy", servingWork, l.Load.Callers}, {"busy_slate", slate(100), l.Load.Callers}} {
+		bytes, err := l.logBytes(ctx, c.name, c.work, c.callers)
+		if err != nil {
+			return err
+		}
+		l.note(c.name+"_postgres_log_bytes", bytes, "under 1000")
+	}
+	return nil
 }
 
 // rowBytes returns the bytes of keys and values that a round gives a data folder.
@@ -63,14 +70,14 @@ func (l *Lab) rowBytes(ctx context.Context, name string, work Work) (_ float64, 
 }
 
 // logBytes returns the bytes that a round adds to PostgreSQL's write-ahead log, with whatever else writes there.
-func (l *Lab) logBytes(ctx context.Context, work Work, callers int) (_ float64, err error) {
+func (l *Lab) logBytes(ctx context.Context, name string, work Work, callers int) (_ float64, err error) {
 	conn, err := pgx.Connect(ctx, l.Postgres)
 	if err != nil {
 		return 0, fmt.Errorf("--postgres: %w", err)
 	}
 	defer func() { err = errors.Join(err, conn.Close(ctx)) }()
 	open := func() (store.Store, error) { return pgstore.Open(ctx, l.Postgres, zap.NewNop()) }
-	name := fmt.Sprintf("stored: serving, in PostgreSQL, %d calling", callers)
+	name = "stored in PostgreSQL: " + name
 	return l.perRound(ctx, name, work, callers, open, func() (position int64, err error) {
 		err = conn.QueryRow(ctx, `SELECT (pg_current_wal_insert_lsn() - '0/0')::bigint`).Scan(&position)
 		return position, err

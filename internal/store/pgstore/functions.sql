@@ -74,8 +74,12 @@ CREATE OR REPLACE FUNCTION paceline_mark(own text) RETURNS bigint LANGUAGE plpgs
 DECLARE
     counted bigint;
 BEGIN
-    INSERT INTO paceline_marks AS m VALUES (own, 1)
-    ON CONFLICT (writer) DO UPDATE SET writes = m.writes + 1, written = now() RETURNING writes INTO counted;
+    -- An upsert alone would also log a lock on the row, at every write.
+    UPDATE paceline_marks SET writes = writes + 1, written = now() WHERE writer = own RETURNING writes INTO counted;
+    IF NOT FOUND THEN
+        INSERT INTO paceline_marks AS m VALUES (own, 1)
+        ON CONFLICT (writer) DO UPDATE SET writes = m.writes + 1, written = now() RETURNING writes INTO counted;
+    END IF;
     RETURN counted;
 END $$;
 

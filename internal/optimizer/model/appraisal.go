@@ -140,7 +140,11 @@ func (a *Appraisal) ValueByRates(offers []Offer) {
 		record := &a.arms.Records[o.Arm]
 		o.Value, o.Variance = prior.posterior(&record.Belief)
 		o.optimism = optimism(o.Value, o.Variance, a.neglect(record, ample, &prior))
-		o.Variance *= width * width
+		if record.Belief.onTrial() {
+			o.Variance *= matureWidth * matureWidth
+		} else {
+			o.Variance *= width * width
+		}
 	}
 }
 

@@ -77,6 +77,10 @@ func (p *Pool) believed(b *Belief, reward float64) (own, pooled float64) {
 	return min(reward, max(most, outlierRatio*usual)), pooled
 }
 
+// onTrial says that an arm's outliers have recurred, but may still be truncated. Its mean is then too low, so its
+// posterior is not narrowed.
+func (b *Belief) onTrial() bool { return b.Outliers > 1.5 && b.Outliers < trialRepeats+0.5 }
+
 // count notes that an outcome's reward has gone from before to after.
 func (p *Pool) count(b *Belief, before, after float64) {
 	if before == 0 && after != 0 && p.Rewards < youth {

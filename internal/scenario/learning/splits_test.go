@@ -137,7 +137,7 @@ func TestChannelsOfAnySizeNearTheBestSplit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			caller := newCaller(t, oneLargeChannel.described(52))
 			// One year in hundreds is far below the rest, so the worst of 30 is judged by its mean over several draws.
-			const draws, years = 3, 30
+			const draws, years = 6, 30
 			shares := make([]float64, draws*years)
 			for i := range shares {
 				y := year{market: c.market(caller.rng), weeks: 52, noise: 0.2}

@@ -32,6 +32,12 @@ func (r *Resolver) resolveFeatures(request *Request) error {
 	return traits.CheckFeatures("features", request.Features, spec.MaxRequestFeatures)
 }
 
+// Release lets go of the last request's features, which are its caller's memory.
+func (r *Resolver) Release() {
+	clear(r.features)
+	r.query.Features = QueryFeatures{}
+}
+
 // fillFeatures packs an observation's as a decision's are. Named has the keys whose names are in earlier examples.
 func (r *Resolver) fillFeatures(e *Example, o *Observation, named map[feature.Key]bool) error {
 	if o.Features == nil && o.CandidateFeatures == nil {

@@ -6,8 +6,6 @@
 package fact
 
 import (
-	"cmp"
-
 	"example.com/paceline/internal/decision"
 	"example.com/paceline/internal/feature"
 	"example.com/paceline/internal/ledger"
@@ -132,8 +130,8 @@ type Taught struct{ Examples []decision.Example }
 
 // Progress counts a session's facts.
 type Progress struct {
-	// Clock is the latest time seen. It never goes back. Began is the time of the first round.
-	Clock, Began               int64
+	// Clock is the latest time seen. It never goes back.
+	Clock                      int64
 	Rounds, Decisions, Reports int64
 }
 
@@ -142,7 +140,7 @@ func (p *Progress) Apply(f *Fact) {
 	p.Clock = f.Time
 	switch {
 	case f.Decided != nil:
-		p.Rounds, p.Began = p.Rounds+1, cmp.Or(p.Began, f.Time)
+		p.Rounds++
 		if len(f.Decided.Choice.Arms) > 0 {
 			p.Decisions++
 		}

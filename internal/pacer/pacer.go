@@ -5,8 +5,6 @@
 package pacer
 
 import (
-	"cmp"
-
 	"example.com/paceline/internal/budget"
 	"example.com/paceline/internal/fact"
 	"example.com/paceline/internal/ledger"
@@ -27,12 +25,6 @@ type State struct {
 	// Market is for auctions.
 	Market  Market
 	Rewards yield.Rewards
-}
-
-// Traffic is what has been learnt of when requests come. A session over rounds has no forecast.
-type Traffic struct {
-	Forecast *pacing.Forecast
-	Arrivals pacing.Arrivals
 }
 
 // Budget is what has been learnt of one.
@@ -100,20 +92,8 @@ func (p *Pacer) NextRound() pacing.Horizon {
 	return next
 }
 
-// Ahead returns the session's traffic that is still to come, over that since its first round.
-func (p *Pacer) Ahead(h *pacing.Horizon) float64 {
-	start, end := p.catalog.Span(&spec.Budget{})
-	if !p.byRounds {
-		start = cmp.Or(p.progress.Began, p.progress.Clock)
-	}
-	return h.Ahead(start, end)
-}
-
 // Now returns the horizon as of the last fact.
 func (p *Pacer) Now() *pacing.Horizon { return &p.horizon }
-
-// Arrive counts a round towards the forecast of traffic.
-func (p *Pacer) Arrive() { p.horizon.Arrive(p.Traffic.Forecast, &p.Traffic.Arrivals) }
 
 // Restore works out what rests on the catalog, after the state has been read back.
 func (p *Pacer) Restore() {

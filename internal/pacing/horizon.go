@@ -157,7 +157,7 @@ func (h *Horizon) Since(p Pace, position int64) float64 {
 	return h.own(&p.own, max(position, p.From), h.position)
 }
 
-// Ahead returns the traffic until an end, over that since a start.
+// Ahead returns the traffic until an end, over that since a start. With no end, it is infinite.
 func (h *Horizon) Ahead(start, end int64) float64 {
 	if end == Never {
 		return math.Inf(1)

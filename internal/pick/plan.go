@@ -57,7 +57,7 @@ func (l *Learner) Plan(query *decision.Query, answer *decision.Answer) *fact.Dec
 
 // choose takes the offers through the stages after the filters.
 func (l *Learner) choose(p *plan, query *decision.Query) ([]Choice, decision.EmptyReason) {
-	l.Arms.Appraise(&p.Appraisal, p.Offers, l.progress.Rounds+1, l.pacer.Ahead(&p.horizon), p.Rand)
+	l.Arms.Appraise(&p.Appraisal, p.Offers, l.progress.Rounds+1, l.pacer.RoundsToCome(&p.horizon), p.Rand)
 	if l.describe(p, query) {
 		l.stages.ByFeatures(&p.Round)
 	} else {

@@ -88,7 +88,7 @@ func (s *splitter) readRequest(encoded []byte, request proto.Message, listTags .
 			s.others = append(s.others, field...)
 		}
 	}
-	if f.unusual || (proto.UnmarshalOptions{Merge: true, DiscardUnknown: true}).Unmarshal(s.others, request) != nil {
+	if f.unusual || proto.Unmarshal(s.others, request) != nil || len(request.ProtoReflect().GetUnknown()) > 0 {
 		return false
 	}
 	request.ProtoReflect().SetUnknown(slices.Clip(s.lists[first:]))
@@ -99,7 +99,7 @@ func (s *splitter) readBatch(encoded []byte, batch *pb.BatchRequest) bool {
 	f := fields{rest: encoded}
 	for f.next() {
 		kind := fields{rest: f.bytes}
-		f.require(f.tag == 1<<3|delimited && kind.next() && len(kind.rest) == 0)
+		f.require(f.tag == 1<<3|delimited && kind.next() && len(kind.rest) == 0 && len(batch.Calls) < MaxBatchCalls)
 		// One allocation serves for the three parts of a call.
 		switch kind.tag {
 		case 1<<3 | delimited:

@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc/mem"
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -166,4 +168,20 @@ func TestUsualListsNeedNoMessagesAndComeBackWhole(t *testing.T) {
 		require.NoError(t, proto.Unmarshal(encoded(t, &batch), &forwarded))
 		assert.True(t, proto.Equal(batchOf(request, report), &forwarded))
 	}
+}
+
+func TestANewerClientsFieldIsForwarded(t *testing.T) {
+	data := append(encoded(t, &pb.DecideRequest{SessionId: "s"}), 15<<3|varint, 1)
+	var request pb.DecideRequest
+	require.NoError(t, viaCodec(data, &request))
+	assert.Equal(t, data, encoded(t, &request))
+}
+
+func TestOneFeatureRepeatedTakesLittleMemory(t *testing.T) {
+	entries := bytes.Repeat([]byte{1<<3 | delimited, 0}, 100_000)
+	var request pb.DecideRequest
+	require.NoError(t, viaCodec(protowire.AppendBytes([]byte{featuresTag}, entries), &request))
+	var g group
+	require.NoError(t, g.requestFromProto(new(decision.Request), &request))
+	assert.Less(t, len(g.features.given), 1000)
 }

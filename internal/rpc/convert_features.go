@@ -32,7 +32,11 @@ type featureBuffers struct {
 	hashed []feature.Feature
 }
 
-func (b *featureBuffers) reset() { b.sets, b.given, b.hashed = b.sets[:0], b.given[:0], b.hashed[:0] }
+func (b *featureBuffers) reset() {
+	clear(b.sets)
+	clear(b.given)
+	b.sets, b.given, b.hashed = b.sets[:0], b.given[:0], b.hashed[:0]
+}
 
 func (b *featureBuffers) fromProto(message *pb.Features, source feature.Source) *feature.Set {
 	first := len(b.given)

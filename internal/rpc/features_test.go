@@ -2,6 +2,9 @@ package rpc_test
 
 import (
 	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -139,4 +142,32 @@ func TestBadFeaturesAreRefusedWithoutTheirValues(t *testing.T) {
 
 	_, err = newRig(t, twoChannels).tryDecide(inOslo)
 	assert.ErrorContains(t, err, "not for allocations")
+}
+
+func TestASessionKeepsNoneOfItsLastBatch(t *testing.T) {
+	const sessions, batchBytes = 12, 2 << 20
+	live := func() (stats runtime.MemStats) {
+		for range 3 { // Pools take two collections to empty.
+			runtime.GC()
+		}
+		runtime.ReadMemStats(&stats)
+		return stats
+	}
+	r, large := newRig(t, `action: ACTION_SLATE`+armA), &pb.Features{Categories: map[string]string{}}
+	for i := range 32 {
+		large.Categories[strconv.Itoa(i)] = strings.Repeat("x", 64)
+	}
+	call := func(session string) *pb.Call {
+		return &pb.Call{Call: &pb.Call_Decide{Decide: &pb.DecideRequest{SessionId: session, DryRun: true, Features: large}}}
+	}
+	before := live()
+	for i := range sessions {
+		id := strconv.Itoa(i)
+		require.NoError(t, r.create(fmt.Sprintf(`id: %q action: ACTION_SLATE`, id)+armA))
+		calls := append(slices.Repeat([]*pb.Call{call("s")}, batchBytes/(32*70)), call(id))
+		_, err := r.Batch(r.ctx, &pb.BatchRequest{Calls: calls})
+		require.NoError(t, err)
+		live()
+	}
+	assert.Less(t, live().HeapAlloc, before.HeapAlloc+sessions*batchBytes/2)
 }

@@ -10,29 +10,31 @@ import (
 )
 
 // These methods read the lists that Codec has left encoded, and say whether those were in their usual form. A test
-// holds them to what protobuf and the conversions from messages make of the same bytes.
+// holds them to what protobuf and the conversions from messages make of the same bytes. They give up on a list
+// that is past its limit, so that no message takes much more memory than protobuf would for it.
 
 func (g *group) readRequestLists(dst *decision.Request, lists []byte) bool {
 	first, f := len(g.candidates), fields{rest: lists}
 	for f.next() {
 		if f.tag == candidatesTag {
 			dst.Listed = true
-			f.require(g.readCandidates(f.bytes))
+			f.require(g.readCandidates(f.bytes, first))
 		}
 	}
 	dst.Candidates = slices.Clip(g.candidates[first:])
 	// A message may come in parts, so the request's own features are gathered after those of its candidates.
 	first, f.rest = len(g.features.given), lists
 	for f.next() {
-		f.require(f.tag == candidatesTag || f.tag == featuresTag && g.features.read(f.bytes))
+		f.require(f.tag == candidatesTag || f.tag == featuresTag && g.features.read(f.bytes, first))
 	}
 	dst.Features = g.features.close(first, feature.OfRequest)
 	return !f.unusual && !dst.Features.Repeats()
 }
 
-func (g *group) readCandidates(encoded []byte) bool {
+func (g *group) readCandidates(encoded []byte, first int) bool {
 	f := fields{rest: encoded}
 	for f.next() {
+		f.require(len(g.candidates)-first < decision.MaxCandidates)
 		g.candidates = append(g.candidates, decision.Candidate{})
 		f.require(f.tag == 1<<3|delimited && g.readCandidate(&g.candidates[len(g.candidates)-1], f.bytes))
 	}
@@ -51,7 +53,7 @@ func (g *group) readCandidate(c *decision.Candidate, encoded []byte) bool {
 		case 3<<3 | delimited:
 			f.require(g.readAmount(f.bytes, firstAmount))
 		case 4<<3 | delimited:
-			f.require(g.features.read(f.bytes))
+			f.require(g.features.read(f.bytes, firstGiven))
 		default:
 			return false
 		}
@@ -63,6 +65,7 @@ func (g *group) readCandidate(c *decision.Candidate, encoded []byte) bool {
 func (g *group) readOutcomes(dst *decision.Report, lists []byte) bool {
 	first, f := len(g.outcomes), fields{rest: lists}
 	for f.next() {
+		f.require(len(g.outcomes)-first < spec.MaxDense)
 		g.outcomes = append(g.outcomes, decision.Outcome{})
 		f.require(f.tag == outcomesTag && g.readOutcome(&g.outcomes[len(g.outcomes)-1], f.bytes))
 	}
@@ -117,10 +120,11 @@ func (g *group) readAmount(encoded []byte, first int) bool {
 	return !f.unusual && !repeated && len(g.amounts)-first <= spec.MaxResources
 }
 
-// read adds the features of a message to those given.
-func (b *featureBuffers) read(encoded []byte) bool {
+// read adds the features of a message to those given from first on.
+func (b *featureBuffers) read(encoded []byte, first int) bool {
 	f := fields{rest: encoded}
 	for f.next() {
+		f.require(len(b.given)-first < spec.MaxRequestFeatures)
 		b.given = append(b.given, feature.Given{Numeric: f.tag == 2<<3|delimited})
 		given := &b.given[len(b.given)-1]
 		f.require((given.Numeric || f.tag == 1<<3|delimited) && readFeature(given, f.bytes))

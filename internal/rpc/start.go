@@ -36,11 +36,14 @@ var groups = sync.Pool{New: func() any { return new(group) }}
 // mostReused bounds the candidates, outcomes, amounts and features of a group that is used again.
 const mostReused = 1 << 14
 
-// release takes back a group of so many calls.
+// release takes back a group of so many calls. It is cleared, as each of its texts holds a whole message in memory.
 func (g *group) release(calls int) {
 	if len(g.candidates)+len(g.outcomes)+len(g.amounts)+len(g.features.given) <= mostReused {
 		g.features.reset()
 		clear(g.calls[:calls])
+		clear(g.candidates)
+		clear(g.outcomes)
+		clear(g.amounts)
 		g.candidates, g.outcomes, g.amounts = g.candidates[:0], g.outcomes[:0], g.amounts[:0]
 		groups.Put(g)
 	}

@@ -18,6 +18,7 @@ func (s *Session) Decide(request *decision.Request, now int64) (*decision.Answer
 	if err = cmp.Or(err, request.Check(&s.catalog.Settings)); err != nil {
 		return nil, err
 	}
+	defer s.resolver.Release()
 	if request.DryRun {
 		return s.preview(request, now)
 	}

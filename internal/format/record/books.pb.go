@@ -29,7 +29,6 @@ type Progress struct {
 	Rounds        int64                  `protobuf:"varint,2,opt,name=rounds,proto3" json:"rounds,omitempty"`
 	Decisions     int64                  `protobuf:"varint,3,opt,name=decisions,proto3" json:"decisions,omitempty"`
 	Reports       int64                  `protobuf:"varint,5,opt,name=reports,proto3" json:"reports,omitempty"`
-	Began         int64                  `protobuf:"varint,13,opt,name=began,proto3" json:"began,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -88,13 +87,6 @@ func (x *Progress) GetDecisions() int64 {
 func (x *Progress) GetReports() int64 {
 	if x != nil {
 		return x.Reports
-	}
-	return 0
-}
-
-func (x *Progress) GetBegan() int64 {
-	if x != nil {
-		return x.Began
 	}
 	return 0
 }
@@ -1551,13 +1543,12 @@ var File_record_books_proto protoreflect.FileDescriptor
 
 const file_record_books_proto_rawDesc = "" +
 	"\n" +
-	"\x12record/books.proto\x12\x06record\x1a\x18record/description.proto\"\x92\x01\n" +
+	"\x12record/books.proto\x12\x06record\x1a\x18record/description.proto\"|\n" +
 	"\bProgress\x12\x14\n" +
 	"\x05clock\x18\x01 \x01(\x03R\x05clock\x12\x16\n" +
 	"\x06rounds\x18\x02 \x01(\x03R\x06rounds\x12\x1c\n" +
 	"\tdecisions\x18\x03 \x01(\x03R\tdecisions\x12\x18\n" +
-	"\areports\x18\x05 \x01(\x03R\areports\x12\x14\n" +
-	"\x05began\x18\r \x01(\x03R\x05beganJ\x04\b\x04\x10\x05J\x04\b\x06\x10\r\"\x9e\x01\n" +
+	"\areports\x18\x05 \x01(\x03R\areportsJ\x04\b\x04\x10\x05J\x04\b\x06\x10\r\"\x9e\x01\n" +
 	"\aAccount\x12#\n" +
 	"\x05total\x18\x01 \x01(\v2\r.record.TallyR\x05total\x12\x18\n" +
 	"\aoverrun\x18\x02 \x01(\x03R\aoverrun\x12\x16\n" +

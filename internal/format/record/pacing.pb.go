@@ -27,6 +27,8 @@ type Traffic struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Forecast      *Forecast              `protobuf:"bytes,1,opt,name=forecast,proto3" json:"forecast,omitempty"`
 	Arrivals      *Arrivals              `protobuf:"bytes,2,opt,name=arrivals,proto3" json:"arrivals,omitempty"`
+	Earlier       *Anchor                `protobuf:"bytes,3,opt,name=earlier,proto3" json:"earlier,omitempty"`
+	Later         *Anchor                `protobuf:"bytes,4,opt,name=later,proto3" json:"later,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -71,6 +73,20 @@ func (x *Traffic) GetForecast() *Forecast {
 func (x *Traffic) GetArrivals() *Arrivals {
 	if x != nil {
 		return x.Arrivals
+	}
+	return nil
+}
+
+func (x *Traffic) GetEarlier() *Anchor {
+	if x != nil {
+		return x.Earlier
+	}
+	return nil
+}
+
+func (x *Traffic) GetLater() *Anchor {
+	if x != nil {
+		return x.Later
 	}
 	return nil
 }
@@ -1748,10 +1764,12 @@ var File_record_pacing_proto protoreflect.FileDescriptor
 
 const file_record_pacing_proto_rawDesc = "" +
 	"\n" +
-	"\x13record/pacing.proto\x12\x06record\"e\n" +
+	"\x13record/pacing.proto\x12\x06record\"\xb5\x01\n" +
 	"\aTraffic\x12,\n" +
 	"\bforecast\x18\x01 \x01(\v2\x10.record.ForecastR\bforecast\x12,\n" +
-	"\barrivals\x18\x02 \x01(\v2\x10.record.ArrivalsR\barrivals\"\xdc\x03\n" +
+	"\barrivals\x18\x02 \x01(\v2\x10.record.ArrivalsR\barrivals\x12(\n" +
+	"\aearlier\x18\x03 \x01(\v2\x0e.record.AnchorR\aearlier\x12$\n" +
+	"\x05later\x18\x04 \x01(\v2\x0e.record.AnchorR\x05later\"\xdc\x03\n" +
 	"\x04Pace\x12&\n" +
 	"\x06anchor\x18\x02 \x01(\v2\x0e.record.AnchorR\x06anchor\x12#\n" +
 	"\x05price\x18\x03 \x01(\v2\r.record.PriceR\x05price\x12$\n" +
@@ -1941,35 +1959,37 @@ var file_record_pacing_proto_goTypes = []any{
 var file_record_pacing_proto_depIdxs = []int32{
 	9,  // 0: record.Traffic.forecast:type_name -> record.Forecast
 	10, // 1: record.Traffic.arrivals:type_name -> record.Arrivals
-	11, // 2: record.Pace.anchor:type_name -> record.Anchor
-	12, // 3: record.Pace.price:type_name -> record.Price
-	11, // 4: record.Pace.moved:type_name -> record.Anchor
-	13, // 5: record.Pace.usage:type_name -> record.Usage
-	14, // 6: record.Pace.cadence:type_name -> record.Cadence
-	15, // 7: record.Pace.holds:type_name -> record.HoldSizes
-	16, // 8: record.Pace.hours:type_name -> record.Hours
-	17, // 9: record.Pace.silence:type_name -> record.Silence
-	18, // 10: record.Pace.unheard:type_name -> record.Unheard
-	7,  // 11: record.Pace.sales:type_name -> record.Sales
-	2,  // 12: record.Pace.target:type_name -> record.CostTarget
-	5,  // 13: record.CostTarget.yield:type_name -> record.Yield
-	3,  // 14: record.CostTarget.transit:type_name -> record.Transit
-	4,  // 15: record.CostTarget.splits:type_name -> record.Splits
-	5,  // 16: record.RewardMoments.all:type_name -> record.Yield
-	7,  // 17: record.Market.sales:type_name -> record.Sales
-	13, // 18: record.HoldSizes.settled:type_name -> record.Usage
-	13, // 19: record.CostModel.level:type_name -> record.Usage
-	13, // 20: record.CostModel.holds:type_name -> record.Usage
-	17, // 21: record.CostModel.silence:type_name -> record.Silence
-	20, // 22: record.CostModel.notices:type_name -> record.Notices
-	21, // 23: record.Notices.won:type_name -> record.LogBids
-	21, // 24: record.Notices.lost:type_name -> record.LogBids
-	21, // 25: record.Notices.silent:type_name -> record.LogBids
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	11, // 2: record.Traffic.earlier:type_name -> record.Anchor
+	11, // 3: record.Traffic.later:type_name -> record.Anchor
+	11, // 4: record.Pace.anchor:type_name -> record.Anchor
+	12, // 5: record.Pace.price:type_name -> record.Price
+	11, // 6: record.Pace.moved:type_name -> record.Anchor
+	13, // 7: record.Pace.usage:type_name -> record.Usage
+	14, // 8: record.Pace.cadence:type_name -> record.Cadence
+	15, // 9: record.Pace.holds:type_name -> record.HoldSizes
+	16, // 10: record.Pace.hours:type_name -> record.Hours
+	17, // 11: record.Pace.silence:type_name -> record.Silence
+	18, // 12: record.Pace.unheard:type_name -> record.Unheard
+	7,  // 13: record.Pace.sales:type_name -> record.Sales
+	2,  // 14: record.Pace.target:type_name -> record.CostTarget
+	5,  // 15: record.CostTarget.yield:type_name -> record.Yield
+	3,  // 16: record.CostTarget.transit:type_name -> record.Transit
+	4,  // 17: record.CostTarget.splits:type_name -> record.Splits
+	5,  // 18: record.RewardMoments.all:type_name -> record.Yield
+	7,  // 19: record.Market.sales:type_name -> record.Sales
+	13, // 20: record.HoldSizes.settled:type_name -> record.Usage
+	13, // 21: record.CostModel.level:type_name -> record.Usage
+	13, // 22: record.CostModel.holds:type_name -> record.Usage
+	17, // 23: record.CostModel.silence:type_name -> record.Silence
+	20, // 24: record.CostModel.notices:type_name -> record.Notices
+	21, // 25: record.Notices.won:type_name -> record.LogBids
+	21, // 26: record.Notices.lost:type_name -> record.LogBids
+	21, // 27: record.Notices.silent:type_name -> record.LogBids
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_record_pacing_proto_init() }

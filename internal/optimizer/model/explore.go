@@ -50,7 +50,7 @@ func (p *Pool) ample(candidates int, ahead float64) float64 {
 }
 
 // neglect is the factor by which an arm's exposure is short of ample. Less is ample for one that has been a candidate
-// in under half of the requests, as it will have fewer in which to repay a trial.
+// in under half of the requests, being new or seldom offered: it cannot be counted on for as many more.
 func (a *Appraisal) neglect(r *Record, ample float64, p *prior) float64 {
 	if offers, rounds := 2*(r.Offers+sampleEvery), float64(a.round); offers < rounds {
 		ample *= offers / rounds

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,17 +15,23 @@ import (
 // The files in testdata are made up, in the shapes of public logs.
 
 func TestCoarseTimesArePacedDayByDay(t *testing.T) {
-	play := func(name string) replay.Comparison {
-		return replayed(t, "", "testdata/times-"+name+".csv", "--session", "testdata/times-session.yaml")
+	play := func(name string, seed int) replay.Comparison {
+		return replayed(t, "", "testdata/times-"+name+".csv", "--session", "testdata/times-session.yaml",
+			"--seed", strconv.Itoa(seed))
 	}
-	control := play("iso")
+	control := play("iso", 1)
 	require.Equal(t, []float64{120}, control.Results[0].Spent)
 	for _, name := range []string{"hour-digits", "millisecond-digits"} {
-		require.Equal(t, control.Results, play(name).Results, name)
+		require.Equal(t, control.Results, play(name, 1).Results, name)
 	}
-	daily := play("date-only")
-	require.Greater(t, *daily.Results[0].OfOptimum, 0.9)
-	require.Contains(t, daily.Notes, "The times give only the day, so each day's rows were spread evenly over it.")
+	const seeds = 3 // One run has only 120 picks.
+	ofOptimum := 0.0
+	for seed := 1; seed <= seeds; seed++ {
+		daily := play("date-only", seed)
+		ofOptimum += *daily.Results[0].OfOptimum / seeds
+		require.Contains(t, daily.Notes, "The times give only the day, so each day's rows were spread evenly over it.")
+	}
+	require.Greater(t, ofOptimum, 0.9)
 }
 
 func TestALogOfShownArmsIsNotTakenForEveryArmsRewards(t *testing.T) {

@@ -21,7 +21,8 @@ type State struct {
 	Optimizer optimizer.Learner
 	History   optimizer.History
 	// Arms has no records until the caller reports outcomes.
-	Arms model.Arms
+	Arms   model.Arms
+	Shared model.Shared
 }
 
 // Learner plans one session's allocations, and learns from its facts.
@@ -46,7 +47,7 @@ func New(
 	algorithm spec.Algorithm, c *spec.Catalog, books *budget.View, p *pacer.Pacer, progress *fact.Progress,
 ) *Learner {
 	l := &Learner{catalog: c, books: books, pacer: p, progress: progress}
-	l.setting.History, l.setting.Curves = &l.History, l.curves
+	l.setting.History, l.setting.Curves, l.Arms.Shared = &l.History, l.curves, &l.Shared
 	l.Optimizer = optimizer.NewLearner(optimizer.Algorithm(algorithm), &l.setting)
 	return l
 }

@@ -47,6 +47,9 @@ func (l *Learner) LearnCosts(d *decision.Decision, settlements []budget.Settleme
 		if l.isPaced() && !s.screenWhole(l.screen(resource), taught) {
 			continue
 		}
+		if l.isPaced() && taught.expected+taught.predicted > 0 && l.screen(resource).Risen(taught.expected, taught.actual) {
+			s.model.Forget()
+		}
 		if taught.observed {
 			s.model.ObserveSlopes(taught.slopes, taught.maxCosts)
 		}

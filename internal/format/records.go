@@ -132,6 +132,7 @@ func AllocationTables(s *allocate.State) Tables {
 	}
 	return Tables{
 		iterate,
+		whole(sharedKey, shared, &s.Shared),
 		whole(playsKey, plays, &s.History.Plays),
 		whole(rewardsKey, rewards, &s.History.Rewards),
 		whole(pairwiseKey, pairwise, &s.History.Pairwise),

@@ -95,8 +95,9 @@ func (p *Pacer) Expect(arm int, guess Guess, count float64, picked int64) {
 }
 
 // Earned counts the reward of a pick made with some score at some time, and returns as much of it as is credible.
-func (p *Pacer) Earned(arm int, reward, score float64, picked int64) (credible float64) {
-	credible = p.Rewards.Observe(p.foreseen(arm, reward, score, picked), score, picked, p.progress.Clock)
+// It also says whether earlier ones have proved to be in the wrong unit.
+func (p *Pacer) Earned(arm int, reward, score float64, picked int64) (credible float64, misled bool) {
+	credible, misled = p.observeReward(p.foreseen(arm, reward, score, picked), score, picked)
 	p.eachTarget(arm, picked, func(t *CostTarget) {
 		if picked < t.Since {
 			t.Carried += credible
@@ -108,7 +109,30 @@ func (p *Pacer) Earned(arm int, reward, score float64, picked int64) (credible f
 		t.Transit.Fade(kept)
 		t.Yield.Add(yield.Reward(credible, p.progress.Clock-picked))
 	})
-	return credible
+	return credible, misled
+}
+
+// observeReward takes away each target's surplus where rewards have misled, as it may never have been earned.
+func (p *Pacer) observeReward(reward, score float64, picked int64) (credible float64, misled bool) {
+	credible, misled = p.Rewards.Observe(reward, score, picked, p.progress.Clock)
+	for budget := 0; misled && budget < p.Budgets.Len(); budget++ {
+		if cost, _ := p.Achieved(budget); p.HasTarget(budget) {
+			t := p.Budgets.Edit(budget).Target
+			t.Excluded += max(t.Reward-t.Excluded+t.Carried-cost/t.Most, 0)
+		}
+	}
+	return credible, misled
+}
+
+// ForgetYields drops what rewards have shown of the predictions, for the session and for each target.
+func (p *Pacer) ForgetYields() {
+	p.Rewards.All = yield.Yield{}
+	for budget := range p.Budgets.Len() {
+		if p.HasTarget(budget) {
+			t := p.Budgets.Edit(budget).Target
+			t.Yield, t.Transit, t.Picks, t.Correction = yield.Yield{At: p.progress.Clock}, yield.Transit{}, 0, 0
+		}
+	}
 }
 
 // foreseen cuts one of a session's first rewards to what the predictions make likely, as nothing else yet says how

@@ -45,7 +45,8 @@ func (s *Splits) Wait(cost, reward float64) {
 
 // Valued counts a budget's part of a function's or gradient's value. first says that its round has had none before.
 func (p *Pacer) Valued(budget int, value float64, first bool, decided int64) {
-	t, credible := p.Budgets.Edit(budget).Target, p.Rewards.Observe(value, 0, decided, p.progress.Clock)
+	credible, _ := p.observeReward(value, 0, decided)
+	t := p.Budgets.Edit(budget).Target
 	t.Reward += value
 	t.Excluded += value - credible
 	s := &t.Splits

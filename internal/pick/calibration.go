@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"example.com/paceline/internal/decision"
+	"example.com/paceline/internal/optimizer/model"
+	"example.com/paceline/internal/optimizer/regression"
 	"example.com/paceline/internal/optimizer/yield"
 	"example.com/paceline/internal/pacer"
 	"example.com/paceline/internal/spec"
@@ -19,6 +21,14 @@ func calibrate(r *Round) {
 	}
 }
 
+// credibleScore bounds a pick's, where the caller may give any number.
+func (l *Learner) credibleScore(d *decision.Decision, position int) float64 {
+	if !l.catalog.Action.Traits().Scored {
+		return d.Score(position)
+	}
+	return l.Shared.Truncated(d.Score(position))
+}
+
 // expect counts what a pick is predicted to earn or, with a count of -1, takes that back.
 func (l *Learner) expect(d *decision.Decision, position int, count float64) {
 	arm, traits := d.Arms[position], l.catalog.Action.Traits()
@@ -26,13 +36,14 @@ func (l *Learner) expect(d *decision.Decision, position int, count float64) {
 	var guess pacer.Guess
 	switch {
 	case traits.Scored:
-		guess.Reward = max(d.Score(position), 0) * l.Positions.Factor(position)
+		score := max(l.credibleScore(d, position), 0)
+		guess.Reward = score * l.Positions.Factor(position)
 		if !l.Regression.Ready() { // Features correct scores in its place.
 			guess.Correction = l.Arms.Records[arm].Correction
 		}
 		change := yield.Prediction(l.progress.Clock-d.Time, l.pacer.RewardDelay())
 		l.addYield(arm, change.Scaled(count*guess.Reward))
-		l.learnPosition(position, count*max(d.Score(position), 0)*(1+guess.Correction)*l.pacer.Rewards.Ratio(), 0)
+		l.learnPosition(position, count*score*(1+guess.Correction)*l.pacer.Rewards.Ratio(), 0)
 	case !slices.ContainsFunc(entry.Budgets(), l.pacer.HasTarget):
 		return
 	case traits.Sells:
@@ -47,10 +58,23 @@ func (l *Learner) expect(d *decision.Decision, position int, count float64) {
 
 // earned compares a pick's reward with what was expected.
 func (l *Learner) earned(d *decision.Decision, position int, reward float64) {
-	credible := l.pacer.Earned(d.Arms[position], reward, d.Score(position), d.Time)
+	credible, misled := l.pacer.Earned(d.Arms[position], reward, l.credibleScore(d, position), d.Time)
+	if misled {
+		l.recalibrate()
+	}
 	if l.catalog.Action.Traits().Scored && d.Score(position) > 0 {
 		l.addYield(d.Arms[position], yield.Reward(credible, l.progress.Clock-d.Time))
 		l.learnPosition(position, 0, max(credible, 0))
+	}
+}
+
+// recalibrate starts afresh to compare scores with rewards, once either have proved to be in the wrong unit.
+func (l *Learner) recalibrate() {
+	l.Arms.ForgetYields()
+	l.pacer.ForgetYields()
+	l.Regression.Scores = regression.Scores{}
+	if l.catalog.Action.Traits().Scored {
+		l.Positions = model.Positions{}
 	}
 }
 

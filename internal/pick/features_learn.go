@@ -66,11 +66,17 @@ var builtInNames = map[feature.Key]string{
 	groupName.Key: groupName.Text, regression.ScoreName.Key: regression.ScoreName.Text,
 }
 
-// fit has the model of features learn a pick's reward or, if it has learnt one before, the change. A bid says nothing
-// of its reward unless it has won.
+// tells says whether a pick's reward says anything of its features. A bid's does not unless it has won, and neither
+// does one whose score was wild.
+func (l *Learner) tells(d *decision.Decision, position int) bool {
+	lost := l.catalog.Action.Traits().Bids && !d.Has(position, decision.Shown)
+	wild := l.credibleScore(d, position) != d.Score(position)
+	return !d.Has(position, decision.Withdrawn|decision.Unused) && !lost && !wild && !l.Shared.Outage.Likely
+}
+
+// fit has the model of features learn a pick's reward or, if it has learnt one before, the change.
 func (l *Learner) fit(d *decision.Decision, position int, before, reward float64) {
-	if len(d.Features) == 0 || d.Has(position, decision.Withdrawn|decision.Unused) ||
-		l.catalog.Action.Traits().Bids && !d.Has(position, decision.Shown) {
+	if len(d.Features) == 0 || !l.tells(d, position) {
 		return
 	}
 	o := l.outcome(d.Arms[position], d.Features, position)

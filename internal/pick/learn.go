@@ -109,7 +109,10 @@ func (l *Learner) countRound(round *fact.Decided, d *decision.Decision) {
 // countRequest adds a request to the records of its candidates.
 func (l *Learner) countRequest(round *fact.Decided) {
 	noted, sample, number := &round.Appraisal, &round.Query, l.progress.Rounds
-	l.Arms.Commit(&noted.Survey)
+	if l.Arms.Commit(&noted.Survey) {
+		l.recalibrate()
+		l.Regression.Restart()
+	}
 	for _, arm := range noted.Bounded {
 		entry := l.catalog.Arms.At(arm)
 		l.Arms.Edit(arm).Quota.Offer(entry.MinShare, entry.MaxShare)

@@ -164,7 +164,7 @@ func TestASessionKeepsNoneOfItsLastBatch(t *testing.T) {
 	for i := range sessions {
 		id := strconv.Itoa(i)
 		require.NoError(t, r.create(fmt.Sprintf(`id: %q action: ACTION_SLATE`, id)+armA))
-		calls := append(slices.Repeat([]*pb.Call{call("s")}, batchBytes/(32*70)), call(id))
+		calls := append([]*pb.Call{call(id)}, slices.Repeat([]*pb.Call{call("s")}, batchBytes/(32*70))...)
 		_, err := r.Batch(r.ctx, &pb.BatchRequest{Calls: calls})
 		require.NoError(t, err)
 		live()

@@ -14,7 +14,12 @@ import (
 )
 
 func TestHowToRecommender(t *testing.T) {
-	r, start := example(t, "recommender")
+	t.Parallel()
+	onSeeds(t, 3, followRecommender)
+}
+
+func followRecommender(t *testing.T, run *sample) {
+	r, start := run.example(t, "recommender")
 	rates := map[string]float64{"hit": 0.10, "catalogue": 0.04, "indie": 0.02, "promoted": 0.02}
 	eligible, trueRate := map[string]float64{}, map[*pb.Candidate]float64{}
 	var best, earned float64

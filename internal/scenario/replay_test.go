@@ -42,6 +42,8 @@ type replay struct {
 	visitor *pb.Features
 	play    func(s served) *pb.Outcome
 	delay   func() time.Duration
+	// garble, if set, changes an outcome on its way from the books to the server.
+	garble func(s served, outcome *pb.Outcome)
 	// rewardDelay, if set, sends each reward in a report of its own, so much later.
 	rewardDelay func() time.Duration
 	priceRule   pb.PriceRule
@@ -172,6 +174,9 @@ func (r *replay) act(at time.Time, request *pb.DecideRequest, decision *pb.Decid
 			if !outcome.GetLost() {
 				s.candidate = nil // The books outlive the request.
 				r.books = append(r.books, entry{s, float64(outcome.GetCost()[usd]), outcome.GetReward()})
+				if r.garble != nil {
+					r.garble(s, outcome)
+				}
 			}
 		}
 	}
@@ -243,10 +248,9 @@ func (r *replay) budget(id string) *pb.BudgetStatus {
 // within checks a figure against its bounds, and logs it.
 func (r *replay) within(what string, value, low, high float64) {
 	r.Helper()
-	f := figure{what, value, low, high}
 	if r.sample != nil {
-		r.sample.figures = append(r.sample.figures, f)
+		r.sample.note(what, value, low, high)
 		return
 	}
-	f.check(r.T)
+	figure{what, value, low, high}.check(r.T)
 }

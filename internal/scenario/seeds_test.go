@@ -35,6 +35,10 @@ func (s *sample) launch(t *testing.T, session *pb.Session) *replay {
 	return r
 }
 
+func (s *sample) note(what string, value, low, high float64) {
+	s.figures = append(s.figures, figure{what, value, low, high})
+}
+
 // onSeeds runs a test on several seeds, and checks the mean of each figure. It is for figures that rest
 // on so few picks that chance alone can take one run out of bounds.
 func onSeeds(t *testing.T, seeds int, test func(*testing.T, *sample)) {

@@ -145,6 +145,10 @@ type Shared struct {
 	SoftminDue    int64                  `protobuf:"varint,6,opt,name=softmin_due,json=softminDue,proto3" json:"softmin_due,omitempty"`
 	Threshold     float64                `protobuf:"fixed64,7,opt,name=threshold,proto3" json:"threshold,omitempty"`
 	ScoreOutliers float64                `protobuf:"fixed64,9,opt,name=score_outliers,json=scoreOutliers,proto3" json:"score_outliers,omitempty"`
+	Gains         bool                   `protobuf:"varint,10,opt,name=gains,proto3" json:"gains,omitempty"`
+	ScoreUnit     *UnitWatch             `protobuf:"bytes,11,opt,name=score_unit,json=scoreUnit,proto3" json:"score_unit,omitempty"`
+	RewardUnit    *UnitWatch             `protobuf:"bytes,12,opt,name=reward_unit,json=rewardUnit,proto3" json:"reward_unit,omitempty"`
+	Outage        *Outage                `protobuf:"bytes,13,opt,name=outage,proto3" json:"outage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -235,6 +239,202 @@ func (x *Shared) GetScoreOutliers() float64 {
 	return 0
 }
 
+func (x *Shared) GetGains() bool {
+	if x != nil {
+		return x.Gains
+	}
+	return false
+}
+
+func (x *Shared) GetScoreUnit() *UnitWatch {
+	if x != nil {
+		return x.ScoreUnit
+	}
+	return nil
+}
+
+func (x *Shared) GetRewardUnit() *UnitWatch {
+	if x != nil {
+		return x.RewardUnit
+	}
+	return nil
+}
+
+func (x *Shared) GetOutage() *Outage {
+	if x != nil {
+		return x.Outage
+	}
+	return nil
+}
+
+type Outage struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Dry           float64                `protobuf:"fixed64,1,opt,name=dry,proto3" json:"dry,omitempty"`
+	Gap           float64                `protobuf:"fixed64,2,opt,name=gap,proto3" json:"gap,omitempty"`
+	Number        int64                  `protobuf:"varint,3,opt,name=number,proto3" json:"number,omitempty"`
+	Undone        bool                   `protobuf:"varint,4,opt,name=undone,proto3" json:"undone,omitempty"`
+	Pool          *Pool                  `protobuf:"bytes,5,opt,name=pool,proto3" json:"pool,omitempty"`
+	Length        float64                `protobuf:"fixed64,6,opt,name=length,proto3" json:"length,omitempty"`
+	Outcomes      float64                `protobuf:"fixed64,7,opt,name=outcomes,proto3" json:"outcomes,omitempty"`
+	Rewards       float64                `protobuf:"fixed64,8,opt,name=rewards,proto3" json:"rewards,omitempty"`
+	Likely        bool                   `protobuf:"varint,9,opt,name=likely,proto3" json:"likely,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Outage) Reset() {
+	*x = Outage{}
+	mi := &file_record_learning_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Outage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Outage) ProtoMessage() {}
+
+func (x *Outage) ProtoReflect() protoreflect.Message {
+	mi := &file_record_learning_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Outage.ProtoReflect.Descriptor instead.
+func (*Outage) Descriptor() ([]byte, []int) {
+	return file_record_learning_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Outage) GetDry() float64 {
+	if x != nil {
+		return x.Dry
+	}
+	return 0
+}
+
+func (x *Outage) GetGap() float64 {
+	if x != nil {
+		return x.Gap
+	}
+	return 0
+}
+
+func (x *Outage) GetNumber() int64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Outage) GetUndone() bool {
+	if x != nil {
+		return x.Undone
+	}
+	return false
+}
+
+func (x *Outage) GetPool() *Pool {
+	if x != nil {
+		return x.Pool
+	}
+	return nil
+}
+
+func (x *Outage) GetLength() float64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+func (x *Outage) GetOutcomes() float64 {
+	if x != nil {
+		return x.Outcomes
+	}
+	return 0
+}
+
+func (x *Outage) GetRewards() float64 {
+	if x != nil {
+		return x.Rewards
+	}
+	return 0
+}
+
+func (x *Outage) GetLikely() bool {
+	if x != nil {
+		return x.Likely
+	}
+	return false
+}
+
+type Saved struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Spell         int64                  `protobuf:"varint,1,opt,name=spell,proto3" json:"spell,omitempty"`
+	Belief        *Belief                `protobuf:"bytes,2,opt,name=belief,proto3" json:"belief,omitempty"`
+	Evidence      *Evidence              `protobuf:"bytes,3,opt,name=evidence,proto3" json:"evidence,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Saved) Reset() {
+	*x = Saved{}
+	mi := &file_record_learning_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Saved) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Saved) ProtoMessage() {}
+
+func (x *Saved) ProtoReflect() protoreflect.Message {
+	mi := &file_record_learning_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Saved.ProtoReflect.Descriptor instead.
+func (*Saved) Descriptor() ([]byte, []int) {
+	return file_record_learning_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Saved) GetSpell() int64 {
+	if x != nil {
+		return x.Spell
+	}
+	return 0
+}
+
+func (x *Saved) GetBelief() *Belief {
+	if x != nil {
+		return x.Belief
+	}
+	return nil
+}
+
+func (x *Saved) GetEvidence() *Evidence {
+	if x != nil {
+		return x.Evidence
+	}
+	return nil
+}
+
 type Pool struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Exposure      float64                `protobuf:"fixed64,2,opt,name=exposure,proto3" json:"exposure,omitempty"`
@@ -251,7 +451,7 @@ type Pool struct {
 
 func (x *Pool) Reset() {
 	*x = Pool{}
-	mi := &file_record_learning_proto_msgTypes[3]
+	mi := &file_record_learning_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -263,7 +463,7 @@ func (x *Pool) String() string {
 func (*Pool) ProtoMessage() {}
 
 func (x *Pool) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[3]
+	mi := &file_record_learning_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -276,7 +476,7 @@ func (x *Pool) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pool.ProtoReflect.Descriptor instead.
 func (*Pool) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{3}
+	return file_record_learning_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Pool) GetExposure() float64 {
@@ -346,7 +546,7 @@ type Softmin struct {
 
 func (x *Softmin) Reset() {
 	*x = Softmin{}
-	mi := &file_record_learning_proto_msgTypes[4]
+	mi := &file_record_learning_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -358,7 +558,7 @@ func (x *Softmin) String() string {
 func (*Softmin) ProtoMessage() {}
 
 func (x *Softmin) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[4]
+	mi := &file_record_learning_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -371,7 +571,7 @@ func (x *Softmin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Softmin.ProtoReflect.Descriptor instead.
 func (*Softmin) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{4}
+	return file_record_learning_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Softmin) GetLeast() float64 {
@@ -416,13 +616,14 @@ type ArmRecord struct {
 	Yield         *Yield                 `protobuf:"bytes,20,opt,name=yield,proto3" json:"yield,omitempty"`
 	Correction    float64                `protobuf:"fixed64,21,opt,name=correction,proto3" json:"correction,omitempty"`
 	Bids          *BidCounts             `protobuf:"bytes,22,opt,name=bids,proto3" json:"bids,omitempty"`
+	Saved         *Saved                 `protobuf:"bytes,23,opt,name=saved,proto3" json:"saved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ArmRecord) Reset() {
 	*x = ArmRecord{}
-	mi := &file_record_learning_proto_msgTypes[5]
+	mi := &file_record_learning_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -434,7 +635,7 @@ func (x *ArmRecord) String() string {
 func (*ArmRecord) ProtoMessage() {}
 
 func (x *ArmRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[5]
+	mi := &file_record_learning_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -447,7 +648,7 @@ func (x *ArmRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ArmRecord.ProtoReflect.Descriptor instead.
 func (*ArmRecord) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{5}
+	return file_record_learning_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ArmRecord) GetBelief() *Belief {
@@ -583,6 +784,13 @@ func (x *ArmRecord) GetBids() *BidCounts {
 	return nil
 }
 
+func (x *ArmRecord) GetSaved() *Saved {
+	if x != nil {
+		return x.Saved
+	}
+	return nil
+}
+
 type BidCounts struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Won           int64                  `protobuf:"varint,1,opt,name=won,proto3" json:"won,omitempty"`
@@ -594,7 +802,7 @@ type BidCounts struct {
 
 func (x *BidCounts) Reset() {
 	*x = BidCounts{}
-	mi := &file_record_learning_proto_msgTypes[6]
+	mi := &file_record_learning_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -606,7 +814,7 @@ func (x *BidCounts) String() string {
 func (*BidCounts) ProtoMessage() {}
 
 func (x *BidCounts) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[6]
+	mi := &file_record_learning_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -619,7 +827,7 @@ func (x *BidCounts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BidCounts.ProtoReflect.Descriptor instead.
 func (*BidCounts) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{6}
+	return file_record_learning_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *BidCounts) GetWon() int64 {
@@ -659,7 +867,7 @@ type WinCurves struct {
 
 func (x *WinCurves) Reset() {
 	*x = WinCurves{}
-	mi := &file_record_learning_proto_msgTypes[7]
+	mi := &file_record_learning_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -671,7 +879,7 @@ func (x *WinCurves) String() string {
 func (*WinCurves) ProtoMessage() {}
 
 func (x *WinCurves) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[7]
+	mi := &file_record_learning_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -684,7 +892,7 @@ func (x *WinCurves) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WinCurves.ProtoReflect.Descriptor instead.
 func (*WinCurves) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{7}
+	return file_record_learning_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *WinCurves) GetCurves() []*WinCurve {
@@ -757,7 +965,7 @@ type WinCurve struct {
 
 func (x *WinCurve) Reset() {
 	*x = WinCurve{}
-	mi := &file_record_learning_proto_msgTypes[8]
+	mi := &file_record_learning_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -769,7 +977,7 @@ func (x *WinCurve) String() string {
 func (*WinCurve) ProtoMessage() {}
 
 func (x *WinCurve) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[8]
+	mi := &file_record_learning_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -782,7 +990,7 @@ func (x *WinCurve) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WinCurve.ProtoReflect.Descriptor instead.
 func (*WinCurve) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{8}
+	return file_record_learning_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *WinCurve) GetBand() int64 {
@@ -841,7 +1049,7 @@ type Belief struct {
 
 func (x *Belief) Reset() {
 	*x = Belief{}
-	mi := &file_record_learning_proto_msgTypes[9]
+	mi := &file_record_learning_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -853,7 +1061,7 @@ func (x *Belief) String() string {
 func (*Belief) ProtoMessage() {}
 
 func (x *Belief) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[9]
+	mi := &file_record_learning_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -866,7 +1074,7 @@ func (x *Belief) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Belief.ProtoReflect.Descriptor instead.
 func (*Belief) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{9}
+	return file_record_learning_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Belief) GetExposure() float64 {
@@ -921,7 +1129,7 @@ type Window struct {
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_record_learning_proto_msgTypes[10]
+	mi := &file_record_learning_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -933,7 +1141,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[10]
+	mi := &file_record_learning_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -946,7 +1154,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{10}
+	return file_record_learning_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Window) GetExposure() float32 {
@@ -974,7 +1182,7 @@ type Quota struct {
 
 func (x *Quota) Reset() {
 	*x = Quota{}
-	mi := &file_record_learning_proto_msgTypes[11]
+	mi := &file_record_learning_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -986,7 +1194,7 @@ func (x *Quota) String() string {
 func (*Quota) ProtoMessage() {}
 
 func (x *Quota) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[11]
+	mi := &file_record_learning_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -999,7 +1207,7 @@ func (x *Quota) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quota.ProtoReflect.Descriptor instead.
 func (*Quota) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{11}
+	return file_record_learning_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Quota) GetRequests() float64 {
@@ -1035,7 +1243,7 @@ type Response struct {
 
 func (x *Response) Reset() {
 	*x = Response{}
-	mi := &file_record_learning_proto_msgTypes[12]
+	mi := &file_record_learning_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1047,7 +1255,7 @@ func (x *Response) String() string {
 func (*Response) ProtoMessage() {}
 
 func (x *Response) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[12]
+	mi := &file_record_learning_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1060,7 +1268,7 @@ func (x *Response) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Response.ProtoReflect.Descriptor instead.
 func (*Response) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{12}
+	return file_record_learning_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Response) GetSpread() float64 {
@@ -1101,7 +1309,7 @@ type Season struct {
 
 func (x *Season) Reset() {
 	*x = Season{}
-	mi := &file_record_learning_proto_msgTypes[13]
+	mi := &file_record_learning_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1113,7 +1321,7 @@ func (x *Season) String() string {
 func (*Season) ProtoMessage() {}
 
 func (x *Season) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[13]
+	mi := &file_record_learning_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1126,7 +1334,7 @@ func (x *Season) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Season.ProtoReflect.Descriptor instead.
 func (*Season) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{13}
+	return file_record_learning_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Season) GetLogs() []float64 {
@@ -1163,7 +1371,7 @@ type Evidence struct {
 
 func (x *Evidence) Reset() {
 	*x = Evidence{}
-	mi := &file_record_learning_proto_msgTypes[14]
+	mi := &file_record_learning_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1175,7 +1383,7 @@ func (x *Evidence) String() string {
 func (*Evidence) ProtoMessage() {}
 
 func (x *Evidence) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[14]
+	mi := &file_record_learning_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1188,7 +1396,7 @@ func (x *Evidence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
 func (*Evidence) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{14}
+	return file_record_learning_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Evidence) GetOutcomes() float64 {
@@ -1286,7 +1494,7 @@ type Residuals struct {
 
 func (x *Residuals) Reset() {
 	*x = Residuals{}
-	mi := &file_record_learning_proto_msgTypes[15]
+	mi := &file_record_learning_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1298,7 +1506,7 @@ func (x *Residuals) String() string {
 func (*Residuals) ProtoMessage() {}
 
 func (x *Residuals) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[15]
+	mi := &file_record_learning_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1311,7 +1519,7 @@ func (x *Residuals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Residuals.ProtoReflect.Descriptor instead.
 func (*Residuals) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{15}
+	return file_record_learning_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Residuals) GetSum() float64 {
@@ -1348,7 +1556,7 @@ type PacedLearner struct {
 
 func (x *PacedLearner) Reset() {
 	*x = PacedLearner{}
-	mi := &file_record_learning_proto_msgTypes[16]
+	mi := &file_record_learning_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1360,7 +1568,7 @@ func (x *PacedLearner) String() string {
 func (*PacedLearner) ProtoMessage() {}
 
 func (x *PacedLearner) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[16]
+	mi := &file_record_learning_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1373,7 +1581,7 @@ func (x *PacedLearner) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PacedLearner.ProtoReflect.Descriptor instead.
 func (*PacedLearner) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{16}
+	return file_record_learning_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *PacedLearner) GetPlain() *Track {
@@ -1429,7 +1637,7 @@ type Track struct {
 
 func (x *Track) Reset() {
 	*x = Track{}
-	mi := &file_record_learning_proto_msgTypes[17]
+	mi := &file_record_learning_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1441,7 +1649,7 @@ func (x *Track) String() string {
 func (*Track) ProtoMessage() {}
 
 func (x *Track) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[17]
+	mi := &file_record_learning_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1454,7 +1662,7 @@ func (x *Track) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Track.ProtoReflect.Descriptor instead.
 func (*Track) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{17}
+	return file_record_learning_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Track) GetX() []float64 {
@@ -1536,7 +1744,7 @@ type GradientOutliers struct {
 
 func (x *GradientOutliers) Reset() {
 	*x = GradientOutliers{}
-	mi := &file_record_learning_proto_msgTypes[18]
+	mi := &file_record_learning_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1548,7 +1756,7 @@ func (x *GradientOutliers) String() string {
 func (*GradientOutliers) ProtoMessage() {}
 
 func (x *GradientOutliers) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[18]
+	mi := &file_record_learning_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1561,7 +1769,7 @@ func (x *GradientOutliers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GradientOutliers.ProtoReflect.Descriptor instead.
 func (*GradientOutliers) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{18}
+	return file_record_learning_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *GradientOutliers) GetRecent() float64 {
@@ -1589,7 +1797,7 @@ type Split struct {
 
 func (x *Split) Reset() {
 	*x = Split{}
-	mi := &file_record_learning_proto_msgTypes[19]
+	mi := &file_record_learning_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1601,7 +1809,7 @@ func (x *Split) String() string {
 func (*Split) ProtoMessage() {}
 
 func (x *Split) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[19]
+	mi := &file_record_learning_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1614,7 +1822,7 @@ func (x *Split) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Split.ProtoReflect.Descriptor instead.
 func (*Split) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{19}
+	return file_record_learning_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Split) GetX() []float64 {
@@ -1697,7 +1905,7 @@ type Projection struct {
 
 func (x *Projection) Reset() {
 	*x = Projection{}
-	mi := &file_record_learning_proto_msgTypes[20]
+	mi := &file_record_learning_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1709,7 +1917,7 @@ func (x *Projection) String() string {
 func (*Projection) ProtoMessage() {}
 
 func (x *Projection) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[20]
+	mi := &file_record_learning_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1722,7 +1930,7 @@ func (x *Projection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Projection.ProtoReflect.Descriptor instead.
 func (*Projection) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{20}
+	return file_record_learning_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Projection) GetSlotMultiplier() float64 {
@@ -1752,7 +1960,7 @@ type DualAscentLearner struct {
 
 func (x *DualAscentLearner) Reset() {
 	*x = DualAscentLearner{}
-	mi := &file_record_learning_proto_msgTypes[21]
+	mi := &file_record_learning_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1764,7 +1972,7 @@ func (x *DualAscentLearner) String() string {
 func (*DualAscentLearner) ProtoMessage() {}
 
 func (x *DualAscentLearner) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[21]
+	mi := &file_record_learning_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1777,7 +1985,7 @@ func (x *DualAscentLearner) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DualAscentLearner.ProtoReflect.Descriptor instead.
 func (*DualAscentLearner) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{21}
+	return file_record_learning_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *DualAscentLearner) GetX() []float64 {
@@ -1827,7 +2035,7 @@ type FrankWolfeLearner struct {
 
 func (x *FrankWolfeLearner) Reset() {
 	*x = FrankWolfeLearner{}
-	mi := &file_record_learning_proto_msgTypes[22]
+	mi := &file_record_learning_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1839,7 +2047,7 @@ func (x *FrankWolfeLearner) String() string {
 func (*FrankWolfeLearner) ProtoMessage() {}
 
 func (x *FrankWolfeLearner) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[22]
+	mi := &file_record_learning_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1852,7 +2060,7 @@ func (x *FrankWolfeLearner) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FrankWolfeLearner.ProtoReflect.Descriptor instead.
 func (*FrankWolfeLearner) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{22}
+	return file_record_learning_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *FrankWolfeLearner) GetX() []float64 {
@@ -1894,7 +2102,7 @@ type Plays struct {
 
 func (x *Plays) Reset() {
 	*x = Plays{}
-	mi := &file_record_learning_proto_msgTypes[23]
+	mi := &file_record_learning_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1906,7 +2114,7 @@ func (x *Plays) String() string {
 func (*Plays) ProtoMessage() {}
 
 func (x *Plays) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[23]
+	mi := &file_record_learning_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1919,7 +2127,7 @@ func (x *Plays) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plays.ProtoReflect.Descriptor instead.
 func (*Plays) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{23}
+	return file_record_learning_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Plays) GetShares() []float64 {
@@ -1950,13 +2158,15 @@ type Screen struct {
 	Last          int64                  `protobuf:"varint,3,opt,name=last,proto3" json:"last,omitempty"`
 	Awaited       float64                `protobuf:"fixed64,4,opt,name=awaited,proto3" json:"awaited,omitempty"`
 	High          int64                  `protobuf:"varint,5,opt,name=high,proto3" json:"high,omitempty"`
+	Excess        float64                `protobuf:"fixed64,6,opt,name=excess,proto3" json:"excess,omitempty"`
+	ExcessSquares float64                `protobuf:"fixed64,7,opt,name=excess_squares,json=excessSquares,proto3" json:"excess_squares,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Screen) Reset() {
 	*x = Screen{}
-	mi := &file_record_learning_proto_msgTypes[24]
+	mi := &file_record_learning_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1968,7 +2178,7 @@ func (x *Screen) String() string {
 func (*Screen) ProtoMessage() {}
 
 func (x *Screen) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[24]
+	mi := &file_record_learning_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1981,7 +2191,7 @@ func (x *Screen) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Screen.ProtoReflect.Descriptor instead.
 func (*Screen) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{24}
+	return file_record_learning_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Screen) GetZero() int64 {
@@ -2019,6 +2229,20 @@ func (x *Screen) GetHigh() int64 {
 	return 0
 }
 
+func (x *Screen) GetExcess() float64 {
+	if x != nil {
+		return x.Excess
+	}
+	return 0
+}
+
+func (x *Screen) GetExcessSquares() float64 {
+	if x != nil {
+		return x.ExcessSquares
+	}
+	return 0
+}
+
 type Rewards struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Rounds        float64                `protobuf:"fixed64,1,opt,name=rounds,proto3" json:"rounds,omitempty"`
@@ -2034,7 +2258,7 @@ type Rewards struct {
 
 func (x *Rewards) Reset() {
 	*x = Rewards{}
-	mi := &file_record_learning_proto_msgTypes[25]
+	mi := &file_record_learning_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2046,7 +2270,7 @@ func (x *Rewards) String() string {
 func (*Rewards) ProtoMessage() {}
 
 func (x *Rewards) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[25]
+	mi := &file_record_learning_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2059,7 +2283,7 @@ func (x *Rewards) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rewards.ProtoReflect.Descriptor instead.
 func (*Rewards) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{25}
+	return file_record_learning_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Rewards) GetRounds() float64 {
@@ -2120,7 +2344,7 @@ type Pairwise struct {
 
 func (x *Pairwise) Reset() {
 	*x = Pairwise{}
-	mi := &file_record_learning_proto_msgTypes[26]
+	mi := &file_record_learning_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2132,7 +2356,7 @@ func (x *Pairwise) String() string {
 func (*Pairwise) ProtoMessage() {}
 
 func (x *Pairwise) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[26]
+	mi := &file_record_learning_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2145,7 +2369,7 @@ func (x *Pairwise) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pairwise.ProtoReflect.Descriptor instead.
 func (*Pairwise) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{26}
+	return file_record_learning_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Pairwise) GetSums() []float64 {
@@ -2165,7 +2389,7 @@ type Term struct {
 
 func (x *Term) Reset() {
 	*x = Term{}
-	mi := &file_record_learning_proto_msgTypes[27]
+	mi := &file_record_learning_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2177,7 +2401,7 @@ func (x *Term) String() string {
 func (*Term) ProtoMessage() {}
 
 func (x *Term) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[27]
+	mi := &file_record_learning_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2190,7 +2414,7 @@ func (x *Term) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Term.ProtoReflect.Descriptor instead.
 func (*Term) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{27}
+	return file_record_learning_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Term) GetCoverage() *Coverage {
@@ -2218,7 +2442,7 @@ type Coverage struct {
 
 func (x *Coverage) Reset() {
 	*x = Coverage{}
-	mi := &file_record_learning_proto_msgTypes[28]
+	mi := &file_record_learning_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2230,7 +2454,7 @@ func (x *Coverage) String() string {
 func (*Coverage) ProtoMessage() {}
 
 func (x *Coverage) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[28]
+	mi := &file_record_learning_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2243,7 +2467,7 @@ func (x *Coverage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Coverage.ProtoReflect.Descriptor instead.
 func (*Coverage) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{28}
+	return file_record_learning_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Coverage) GetWeight() float64 {
@@ -2278,7 +2502,7 @@ type Saturation struct {
 
 func (x *Saturation) Reset() {
 	*x = Saturation{}
-	mi := &file_record_learning_proto_msgTypes[29]
+	mi := &file_record_learning_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2290,7 +2514,7 @@ func (x *Saturation) String() string {
 func (*Saturation) ProtoMessage() {}
 
 func (x *Saturation) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[29]
+	mi := &file_record_learning_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2303,7 +2527,7 @@ func (x *Saturation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Saturation.ProtoReflect.Descriptor instead.
 func (*Saturation) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{29}
+	return file_record_learning_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Saturation) GetArm() int64 {
@@ -2336,7 +2560,7 @@ type Positions struct {
 
 func (x *Positions) Reset() {
 	*x = Positions{}
-	mi := &file_record_learning_proto_msgTypes[30]
+	mi := &file_record_learning_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2348,7 +2572,7 @@ func (x *Positions) String() string {
 func (*Positions) ProtoMessage() {}
 
 func (x *Positions) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[30]
+	mi := &file_record_learning_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2361,7 +2585,7 @@ func (x *Positions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Positions.ProtoReflect.Descriptor instead.
 func (*Positions) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{30}
+	return file_record_learning_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Positions) GetSlots() []*SlotClicks {
@@ -2381,7 +2605,7 @@ type SlotClicks struct {
 
 func (x *SlotClicks) Reset() {
 	*x = SlotClicks{}
-	mi := &file_record_learning_proto_msgTypes[31]
+	mi := &file_record_learning_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2393,7 +2617,7 @@ func (x *SlotClicks) String() string {
 func (*SlotClicks) ProtoMessage() {}
 
 func (x *SlotClicks) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[31]
+	mi := &file_record_learning_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2406,7 +2630,7 @@ func (x *SlotClicks) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SlotClicks.ProtoReflect.Descriptor instead.
 func (*SlotClicks) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{31}
+	return file_record_learning_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *SlotClicks) GetExpected() float64 {
@@ -2434,7 +2658,7 @@ type VerdictCounts struct {
 
 func (x *VerdictCounts) Reset() {
 	*x = VerdictCounts{}
-	mi := &file_record_learning_proto_msgTypes[32]
+	mi := &file_record_learning_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2446,7 +2670,7 @@ func (x *VerdictCounts) String() string {
 func (*VerdictCounts) ProtoMessage() {}
 
 func (x *VerdictCounts) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[32]
+	mi := &file_record_learning_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2459,7 +2683,7 @@ func (x *VerdictCounts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerdictCounts.ProtoReflect.Descriptor instead.
 func (*VerdictCounts) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{32}
+	return file_record_learning_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *VerdictCounts) GetDay() int64 {
@@ -2492,7 +2716,7 @@ type VerdictTotals struct {
 
 func (x *VerdictTotals) Reset() {
 	*x = VerdictTotals{}
-	mi := &file_record_learning_proto_msgTypes[33]
+	mi := &file_record_learning_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2504,7 +2728,7 @@ func (x *VerdictTotals) String() string {
 func (*VerdictTotals) ProtoMessage() {}
 
 func (x *VerdictTotals) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[33]
+	mi := &file_record_learning_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2517,7 +2741,7 @@ func (x *VerdictTotals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerdictTotals.ProtoReflect.Descriptor instead.
 func (*VerdictTotals) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{33}
+	return file_record_learning_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *VerdictTotals) GetTotal() []int64 {
@@ -2538,7 +2762,7 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x05Delay\x12\x10\n" +
 	"\x03lag\x18\x01 \x01(\x03R\x03lag\x12\x16\n" +
 	"\x06silent\x18\x02 \x01(\x01R\x06silent\x12\x19\n" +
-	"\bbad_news\x18\x03 \x01(\bR\abadNews\"\x9f\x02\n" +
+	"\bbad_news\x18\x03 \x01(\bR\abadNews\"\xc3\x03\n" +
 	"\x06Shared\x12 \n" +
 	"\x04pool\x18\x01 \x01(\v2\f.record.PoolR\x04pool\x12\x1d\n" +
 	"\n" +
@@ -2549,7 +2773,28 @@ const file_record_learning_proto_rawDesc = "" +
 	"\vsoftmin_due\x18\x06 \x01(\x03R\n" +
 	"softminDue\x12\x1c\n" +
 	"\tthreshold\x18\a \x01(\x01R\tthreshold\x12%\n" +
-	"\x0escore_outliers\x18\t \x01(\x01R\rscoreOutliersJ\x04\b\b\x10\t\"\xd8\x01\n" +
+	"\x0escore_outliers\x18\t \x01(\x01R\rscoreOutliers\x12\x14\n" +
+	"\x05gains\x18\n" +
+	" \x01(\bR\x05gains\x120\n" +
+	"\n" +
+	"score_unit\x18\v \x01(\v2\x11.record.UnitWatchR\tscoreUnit\x122\n" +
+	"\vreward_unit\x18\f \x01(\v2\x11.record.UnitWatchR\n" +
+	"rewardUnit\x12&\n" +
+	"\x06outage\x18\r \x01(\v2\x0e.record.OutageR\x06outageJ\x04\b\b\x10\t\"\xe4\x01\n" +
+	"\x06Outage\x12\x10\n" +
+	"\x03dry\x18\x01 \x01(\x01R\x03dry\x12\x10\n" +
+	"\x03gap\x18\x02 \x01(\x01R\x03gap\x12\x16\n" +
+	"\x06number\x18\x03 \x01(\x03R\x06number\x12\x16\n" +
+	"\x06undone\x18\x04 \x01(\bR\x06undone\x12 \n" +
+	"\x04pool\x18\x05 \x01(\v2\f.record.PoolR\x04pool\x12\x16\n" +
+	"\x06length\x18\x06 \x01(\x01R\x06length\x12\x1a\n" +
+	"\boutcomes\x18\a \x01(\x01R\boutcomes\x12\x18\n" +
+	"\arewards\x18\b \x01(\x01R\arewards\x12\x16\n" +
+	"\x06likely\x18\t \x01(\bR\x06likely\"s\n" +
+	"\x05Saved\x12\x14\n" +
+	"\x05spell\x18\x01 \x01(\x03R\x05spell\x12&\n" +
+	"\x06belief\x18\x02 \x01(\v2\x0e.record.BeliefR\x06belief\x12,\n" +
+	"\bevidence\x18\x03 \x01(\v2\x10.record.EvidenceR\bevidence\"\xd8\x01\n" +
 	"\x04Pool\x12\x1a\n" +
 	"\bexposure\x18\x02 \x01(\x01R\bexposure\x12\x10\n" +
 	"\x03sum\x18\x03 \x01(\x01R\x03sum\x12\x1a\n" +
@@ -2562,7 +2807,7 @@ const file_record_learning_proto_rawDesc = "" +
 	"\aSoftmin\x12\x14\n" +
 	"\x05least\x18\x01 \x01(\x01R\x05least\x12\x12\n" +
 	"\x04rate\x18\x02 \x01(\x01R\x04rate\x12\x14\n" +
-	"\x05total\x18\x03 \x01(\x01R\x05total\"\xd2\x04\n" +
+	"\x05total\x18\x03 \x01(\x01R\x05total\"\xf7\x04\n" +
 	"\tArmRecord\x12&\n" +
 	"\x06belief\x18\x01 \x01(\v2\x0e.record.BeliefR\x06belief\x12\x14\n" +
 	"\x05picks\x18\x02 \x01(\x01R\x05picks\x12\x18\n" +
@@ -2586,7 +2831,8 @@ const file_record_learning_proto_rawDesc = "" +
 	"\n" +
 	"correction\x18\x15 \x01(\x01R\n" +
 	"correction\x12%\n" +
-	"\x04bids\x18\x16 \x01(\v2\x11.record.BidCountsR\x04bids\"Q\n" +
+	"\x04bids\x18\x16 \x01(\v2\x11.record.BidCountsR\x04bids\x12#\n" +
+	"\x05saved\x18\x17 \x01(\v2\r.record.SavedR\x05saved\"Q\n" +
 	"\tBidCounts\x12\x10\n" +
 	"\x03won\x18\x01 \x01(\x03R\x03won\x12\x12\n" +
 	"\x04lost\x18\x02 \x01(\x03R\x04lost\x12\x1e\n" +
@@ -2707,13 +2953,15 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x05Plays\x12\x16\n" +
 	"\x06shares\x18\x02 \x03(\x01R\x06shares\x12\x16\n" +
 	"\x06credit\x18\x03 \x03(\x01R\x06credit\x121\n" +
-	"\fcost_screens\x18\x04 \x03(\v2\x0e.record.ScreenR\vcostScreensJ\x04\b\x01\x10\x02\"p\n" +
+	"\fcost_screens\x18\x04 \x03(\v2\x0e.record.ScreenR\vcostScreensJ\x04\b\x01\x10\x02\"\xaf\x01\n" +
 	"\x06Screen\x12\x12\n" +
 	"\x04zero\x18\x01 \x01(\x03R\x04zero\x12\x10\n" +
 	"\x03low\x18\x02 \x01(\x03R\x03low\x12\x12\n" +
 	"\x04last\x18\x03 \x01(\x03R\x04last\x12\x18\n" +
 	"\aawaited\x18\x04 \x01(\x01R\aawaited\x12\x12\n" +
-	"\x04high\x18\x05 \x01(\x03R\x04high\"\xb6\x01\n" +
+	"\x04high\x18\x05 \x01(\x03R\x04high\x12\x16\n" +
+	"\x06excess\x18\x06 \x01(\x01R\x06excess\x12%\n" +
+	"\x0eexcess_squares\x18\a \x01(\x01R\rexcessSquares\"\xb6\x01\n" +
 	"\aRewards\x12\x16\n" +
 	"\x06rounds\x18\x01 \x01(\x01R\x06rounds\x12\x1a\n" +
 	"\btangents\x18\x02 \x01(\x01R\btangents\x12\x16\n" +
@@ -2763,76 +3011,86 @@ func file_record_learning_proto_rawDescGZIP() []byte {
 	return file_record_learning_proto_rawDescData
 }
 
-var file_record_learning_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
+var file_record_learning_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_record_learning_proto_goTypes = []any{
 	(*Outcomes)(nil),          // 0: record.Outcomes
 	(*Delay)(nil),             // 1: record.Delay
 	(*Shared)(nil),            // 2: record.Shared
-	(*Pool)(nil),              // 3: record.Pool
-	(*Softmin)(nil),           // 4: record.Softmin
-	(*ArmRecord)(nil),         // 5: record.ArmRecord
-	(*BidCounts)(nil),         // 6: record.BidCounts
-	(*WinCurves)(nil),         // 7: record.WinCurves
-	(*WinCurve)(nil),          // 8: record.WinCurve
-	(*Belief)(nil),            // 9: record.Belief
-	(*Window)(nil),            // 10: record.Window
-	(*Quota)(nil),             // 11: record.Quota
-	(*Response)(nil),          // 12: record.Response
-	(*Season)(nil),            // 13: record.Season
-	(*Evidence)(nil),          // 14: record.Evidence
-	(*Residuals)(nil),         // 15: record.Residuals
-	(*PacedLearner)(nil),      // 16: record.PacedLearner
-	(*Track)(nil),             // 17: record.Track
-	(*GradientOutliers)(nil),  // 18: record.GradientOutliers
-	(*Split)(nil),             // 19: record.Split
-	(*Projection)(nil),        // 20: record.Projection
-	(*DualAscentLearner)(nil), // 21: record.DualAscentLearner
-	(*FrankWolfeLearner)(nil), // 22: record.FrankWolfeLearner
-	(*Plays)(nil),             // 23: record.Plays
-	(*Screen)(nil),            // 24: record.Screen
-	(*Rewards)(nil),           // 25: record.Rewards
-	(*Pairwise)(nil),          // 26: record.Pairwise
-	(*Term)(nil),              // 27: record.Term
-	(*Coverage)(nil),          // 28: record.Coverage
-	(*Saturation)(nil),        // 29: record.Saturation
-	(*Positions)(nil),         // 30: record.Positions
-	(*SlotClicks)(nil),        // 31: record.SlotClicks
-	(*VerdictCounts)(nil),     // 32: record.VerdictCounts
-	(*VerdictTotals)(nil),     // 33: record.VerdictTotals
-	(*Usage)(nil),             // 34: record.Usage
-	(*Yield)(nil),             // 35: record.Yield
+	(*Outage)(nil),            // 3: record.Outage
+	(*Saved)(nil),             // 4: record.Saved
+	(*Pool)(nil),              // 5: record.Pool
+	(*Softmin)(nil),           // 6: record.Softmin
+	(*ArmRecord)(nil),         // 7: record.ArmRecord
+	(*BidCounts)(nil),         // 8: record.BidCounts
+	(*WinCurves)(nil),         // 9: record.WinCurves
+	(*WinCurve)(nil),          // 10: record.WinCurve
+	(*Belief)(nil),            // 11: record.Belief
+	(*Window)(nil),            // 12: record.Window
+	(*Quota)(nil),             // 13: record.Quota
+	(*Response)(nil),          // 14: record.Response
+	(*Season)(nil),            // 15: record.Season
+	(*Evidence)(nil),          // 16: record.Evidence
+	(*Residuals)(nil),         // 17: record.Residuals
+	(*PacedLearner)(nil),      // 18: record.PacedLearner
+	(*Track)(nil),             // 19: record.Track
+	(*GradientOutliers)(nil),  // 20: record.GradientOutliers
+	(*Split)(nil),             // 21: record.Split
+	(*Projection)(nil),        // 22: record.Projection
+	(*DualAscentLearner)(nil), // 23: record.DualAscentLearner
+	(*FrankWolfeLearner)(nil), // 24: record.FrankWolfeLearner
+	(*Plays)(nil),             // 25: record.Plays
+	(*Screen)(nil),            // 26: record.Screen
+	(*Rewards)(nil),           // 27: record.Rewards
+	(*Pairwise)(nil),          // 28: record.Pairwise
+	(*Term)(nil),              // 29: record.Term
+	(*Coverage)(nil),          // 30: record.Coverage
+	(*Saturation)(nil),        // 31: record.Saturation
+	(*Positions)(nil),         // 32: record.Positions
+	(*SlotClicks)(nil),        // 33: record.SlotClicks
+	(*VerdictCounts)(nil),     // 34: record.VerdictCounts
+	(*VerdictTotals)(nil),     // 35: record.VerdictTotals
+	(*UnitWatch)(nil),         // 36: record.UnitWatch
+	(*Usage)(nil),             // 37: record.Usage
+	(*Yield)(nil),             // 38: record.Yield
 }
 var file_record_learning_proto_depIdxs = []int32{
 	1,  // 0: record.Outcomes.delay:type_name -> record.Delay
-	3,  // 1: record.Shared.pool:type_name -> record.Pool
-	4,  // 2: record.Shared.softmin:type_name -> record.Softmin
-	9,  // 3: record.ArmRecord.belief:type_name -> record.Belief
-	11, // 4: record.ArmRecord.quota:type_name -> record.Quota
-	34, // 5: record.ArmRecord.usage:type_name -> record.Usage
-	12, // 6: record.ArmRecord.response:type_name -> record.Response
-	35, // 7: record.ArmRecord.yield:type_name -> record.Yield
-	6,  // 8: record.ArmRecord.bids:type_name -> record.BidCounts
-	8,  // 9: record.WinCurves.curves:type_name -> record.WinCurve
-	8,  // 10: record.WinCurves.all:type_name -> record.WinCurve
-	10, // 11: record.Belief.recent:type_name -> record.Window
-	14, // 12: record.Response.evidence:type_name -> record.Evidence
-	13, // 13: record.Response.season:type_name -> record.Season
-	15, // 14: record.Evidence.recent:type_name -> record.Residuals
-	17, // 15: record.PacedLearner.plain:type_name -> record.Track
-	17, // 16: record.PacedLearner.boosted:type_name -> record.Track
-	19, // 17: record.PacedLearner.split:type_name -> record.Split
-	20, // 18: record.Track.projection:type_name -> record.Projection
-	18, // 19: record.Track.outliers:type_name -> record.GradientOutliers
-	20, // 20: record.DualAscentLearner.projection:type_name -> record.Projection
-	24, // 21: record.Plays.cost_screens:type_name -> record.Screen
-	28, // 22: record.Term.coverage:type_name -> record.Coverage
-	29, // 23: record.Term.saturation:type_name -> record.Saturation
-	31, // 24: record.Positions.slots:type_name -> record.SlotClicks
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	5,  // 1: record.Shared.pool:type_name -> record.Pool
+	6,  // 2: record.Shared.softmin:type_name -> record.Softmin
+	36, // 3: record.Shared.score_unit:type_name -> record.UnitWatch
+	36, // 4: record.Shared.reward_unit:type_name -> record.UnitWatch
+	3,  // 5: record.Shared.outage:type_name -> record.Outage
+	5,  // 6: record.Outage.pool:type_name -> record.Pool
+	11, // 7: record.Saved.belief:type_name -> record.Belief
+	16, // 8: record.Saved.evidence:type_name -> record.Evidence
+	11, // 9: record.ArmRecord.belief:type_name -> record.Belief
+	13, // 10: record.ArmRecord.quota:type_name -> record.Quota
+	37, // 11: record.ArmRecord.usage:type_name -> record.Usage
+	14, // 12: record.ArmRecord.response:type_name -> record.Response
+	38, // 13: record.ArmRecord.yield:type_name -> record.Yield
+	8,  // 14: record.ArmRecord.bids:type_name -> record.BidCounts
+	4,  // 15: record.ArmRecord.saved:type_name -> record.Saved
+	10, // 16: record.WinCurves.curves:type_name -> record.WinCurve
+	10, // 17: record.WinCurves.all:type_name -> record.WinCurve
+	12, // 18: record.Belief.recent:type_name -> record.Window
+	16, // 19: record.Response.evidence:type_name -> record.Evidence
+	15, // 20: record.Response.season:type_name -> record.Season
+	17, // 21: record.Evidence.recent:type_name -> record.Residuals
+	19, // 22: record.PacedLearner.plain:type_name -> record.Track
+	19, // 23: record.PacedLearner.boosted:type_name -> record.Track
+	21, // 24: record.PacedLearner.split:type_name -> record.Split
+	22, // 25: record.Track.projection:type_name -> record.Projection
+	20, // 26: record.Track.outliers:type_name -> record.GradientOutliers
+	22, // 27: record.DualAscentLearner.projection:type_name -> record.Projection
+	26, // 28: record.Plays.cost_screens:type_name -> record.Screen
+	30, // 29: record.Term.coverage:type_name -> record.Coverage
+	31, // 30: record.Term.saturation:type_name -> record.Saturation
+	33, // 31: record.Positions.slots:type_name -> record.SlotClicks
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_record_learning_proto_init() }
@@ -2847,7 +3105,7 @@ func file_record_learning_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_record_learning_proto_rawDesc), len(file_record_learning_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   34,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

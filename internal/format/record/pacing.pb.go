@@ -562,6 +562,7 @@ type RewardMoments struct {
 	Since         int64                  `protobuf:"varint,6,opt,name=since,proto3" json:"since,omitempty"`
 	SquareAge     float64                `protobuf:"fixed64,7,opt,name=square_age,json=squareAge,proto3" json:"square_age,omitempty"`
 	Outliers      float64                `protobuf:"fixed64,8,opt,name=outliers,proto3" json:"outliers,omitempty"`
+	Unit          *UnitWatch             `protobuf:"bytes,9,opt,name=unit,proto3" json:"unit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -652,6 +653,89 @@ func (x *RewardMoments) GetOutliers() float64 {
 	return 0
 }
 
+func (x *RewardMoments) GetUnit() *UnitWatch {
+	if x != nil {
+		return x.Unit
+	}
+	return nil
+}
+
+type UnitWatch struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Level         float64                `protobuf:"fixed64,1,opt,name=level,proto3" json:"level,omitempty"`
+	Count         float64                `protobuf:"fixed64,2,opt,name=count,proto3" json:"count,omitempty"`
+	Run           float64                `protobuf:"fixed64,3,opt,name=run,proto3" json:"run,omitempty"`
+	Sum           float64                `protobuf:"fixed64,4,opt,name=sum,proto3" json:"sum,omitempty"`
+	Drops         int64                  `protobuf:"varint,5,opt,name=drops,proto3" json:"drops,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnitWatch) Reset() {
+	*x = UnitWatch{}
+	mi := &file_record_pacing_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnitWatch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnitWatch) ProtoMessage() {}
+
+func (x *UnitWatch) ProtoReflect() protoreflect.Message {
+	mi := &file_record_pacing_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnitWatch.ProtoReflect.Descriptor instead.
+func (*UnitWatch) Descriptor() ([]byte, []int) {
+	return file_record_pacing_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *UnitWatch) GetLevel() float64 {
+	if x != nil {
+		return x.Level
+	}
+	return 0
+}
+
+func (x *UnitWatch) GetCount() float64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *UnitWatch) GetRun() float64 {
+	if x != nil {
+		return x.Run
+	}
+	return 0
+}
+
+func (x *UnitWatch) GetSum() float64 {
+	if x != nil {
+		return x.Sum
+	}
+	return 0
+}
+
+func (x *UnitWatch) GetDrops() int64 {
+	if x != nil {
+		return x.Drops
+	}
+	return 0
+}
+
 type Sales struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Predicted     float64                `protobuf:"fixed64,1,opt,name=predicted,proto3" json:"predicted,omitempty"`
@@ -667,7 +751,7 @@ type Sales struct {
 
 func (x *Sales) Reset() {
 	*x = Sales{}
-	mi := &file_record_pacing_proto_msgTypes[7]
+	mi := &file_record_pacing_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -679,7 +763,7 @@ func (x *Sales) String() string {
 func (*Sales) ProtoMessage() {}
 
 func (x *Sales) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[7]
+	mi := &file_record_pacing_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -692,7 +776,7 @@ func (x *Sales) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sales.ProtoReflect.Descriptor instead.
 func (*Sales) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{7}
+	return file_record_pacing_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Sales) GetPredicted() float64 {
@@ -755,7 +839,7 @@ type Market struct {
 
 func (x *Market) Reset() {
 	*x = Market{}
-	mi := &file_record_pacing_proto_msgTypes[8]
+	mi := &file_record_pacing_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -767,7 +851,7 @@ func (x *Market) String() string {
 func (*Market) ProtoMessage() {}
 
 func (x *Market) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[8]
+	mi := &file_record_pacing_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -780,7 +864,7 @@ func (x *Market) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Market.ProtoReflect.Descriptor instead.
 func (*Market) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{8}
+	return file_record_pacing_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Market) GetSales() *Sales {
@@ -814,7 +898,7 @@ type Forecast struct {
 
 func (x *Forecast) Reset() {
 	*x = Forecast{}
-	mi := &file_record_pacing_proto_msgTypes[9]
+	mi := &file_record_pacing_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -826,7 +910,7 @@ func (x *Forecast) String() string {
 func (*Forecast) ProtoMessage() {}
 
 func (x *Forecast) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[9]
+	mi := &file_record_pacing_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -839,7 +923,7 @@ func (x *Forecast) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Forecast.ProtoReflect.Descriptor instead.
 func (*Forecast) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{9}
+	return file_record_pacing_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Forecast) GetMean() []float32 {
@@ -866,7 +950,7 @@ type Arrivals struct {
 
 func (x *Arrivals) Reset() {
 	*x = Arrivals{}
-	mi := &file_record_pacing_proto_msgTypes[10]
+	mi := &file_record_pacing_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -878,7 +962,7 @@ func (x *Arrivals) String() string {
 func (*Arrivals) ProtoMessage() {}
 
 func (x *Arrivals) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[10]
+	mi := &file_record_pacing_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -891,7 +975,7 @@ func (x *Arrivals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Arrivals.ProtoReflect.Descriptor instead.
 func (*Arrivals) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{10}
+	return file_record_pacing_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Arrivals) GetSince() int64 {
@@ -918,7 +1002,7 @@ type Anchor struct {
 
 func (x *Anchor) Reset() {
 	*x = Anchor{}
-	mi := &file_record_pacing_proto_msgTypes[11]
+	mi := &file_record_pacing_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -930,7 +1014,7 @@ func (x *Anchor) String() string {
 func (*Anchor) ProtoMessage() {}
 
 func (x *Anchor) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[11]
+	mi := &file_record_pacing_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -943,7 +1027,7 @@ func (x *Anchor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Anchor.ProtoReflect.Descriptor instead.
 func (*Anchor) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{11}
+	return file_record_pacing_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Anchor) GetPosition() int64 {
@@ -980,7 +1064,7 @@ type Price struct {
 
 func (x *Price) Reset() {
 	*x = Price{}
-	mi := &file_record_pacing_proto_msgTypes[12]
+	mi := &file_record_pacing_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -992,7 +1076,7 @@ func (x *Price) String() string {
 func (*Price) ProtoMessage() {}
 
 func (x *Price) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[12]
+	mi := &file_record_pacing_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1005,7 +1089,7 @@ func (x *Price) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Price.ProtoReflect.Descriptor instead.
 func (*Price) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{12}
+	return file_record_pacing_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Price) GetLevel() float64 {
@@ -1102,7 +1186,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_record_pacing_proto_msgTypes[13]
+	mi := &file_record_pacing_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1114,7 +1198,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[13]
+	mi := &file_record_pacing_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1127,7 +1211,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{13}
+	return file_record_pacing_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Usage) GetWorst() float64 {
@@ -1155,7 +1239,7 @@ type Cadence struct {
 
 func (x *Cadence) Reset() {
 	*x = Cadence{}
-	mi := &file_record_pacing_proto_msgTypes[14]
+	mi := &file_record_pacing_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1167,7 +1251,7 @@ func (x *Cadence) String() string {
 func (*Cadence) ProtoMessage() {}
 
 func (x *Cadence) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[14]
+	mi := &file_record_pacing_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1180,7 +1264,7 @@ func (x *Cadence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cadence.ProtoReflect.Descriptor instead.
 func (*Cadence) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{14}
+	return file_record_pacing_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Cadence) GetLast() int64 {
@@ -1214,7 +1298,7 @@ type HoldSizes struct {
 
 func (x *HoldSizes) Reset() {
 	*x = HoldSizes{}
-	mi := &file_record_pacing_proto_msgTypes[15]
+	mi := &file_record_pacing_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1226,7 +1310,7 @@ func (x *HoldSizes) String() string {
 func (*HoldSizes) ProtoMessage() {}
 
 func (x *HoldSizes) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[15]
+	mi := &file_record_pacing_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1239,7 +1323,7 @@ func (x *HoldSizes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HoldSizes.ProtoReflect.Descriptor instead.
 func (*HoldSizes) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{15}
+	return file_record_pacing_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *HoldSizes) GetOpen() float64 {
@@ -1272,7 +1356,7 @@ type Hours struct {
 
 func (x *Hours) Reset() {
 	*x = Hours{}
-	mi := &file_record_pacing_proto_msgTypes[16]
+	mi := &file_record_pacing_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1284,7 +1368,7 @@ func (x *Hours) String() string {
 func (*Hours) ProtoMessage() {}
 
 func (x *Hours) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[16]
+	mi := &file_record_pacing_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1297,7 +1381,7 @@ func (x *Hours) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hours.ProtoReflect.Descriptor instead.
 func (*Hours) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{16}
+	return file_record_pacing_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Hours) GetDay() int64 {
@@ -1372,7 +1456,7 @@ type Silence struct {
 
 func (x *Silence) Reset() {
 	*x = Silence{}
-	mi := &file_record_pacing_proto_msgTypes[17]
+	mi := &file_record_pacing_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1384,7 +1468,7 @@ func (x *Silence) String() string {
 func (*Silence) ProtoMessage() {}
 
 func (x *Silence) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[17]
+	mi := &file_record_pacing_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1397,7 +1481,7 @@ func (x *Silence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Silence.ProtoReflect.Descriptor instead.
 func (*Silence) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{17}
+	return file_record_pacing_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Silence) GetWeight() float64 {
@@ -1470,7 +1554,7 @@ type Unheard struct {
 
 func (x *Unheard) Reset() {
 	*x = Unheard{}
-	mi := &file_record_pacing_proto_msgTypes[18]
+	mi := &file_record_pacing_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1482,7 +1566,7 @@ func (x *Unheard) String() string {
 func (*Unheard) ProtoMessage() {}
 
 func (x *Unheard) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[18]
+	mi := &file_record_pacing_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1495,7 +1579,7 @@ func (x *Unheard) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unheard.ProtoReflect.Descriptor instead.
 func (*Unheard) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{18}
+	return file_record_pacing_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Unheard) GetTotal() float64 {
@@ -1554,7 +1638,7 @@ type CostModel struct {
 
 func (x *CostModel) Reset() {
 	*x = CostModel{}
-	mi := &file_record_pacing_proto_msgTypes[19]
+	mi := &file_record_pacing_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1566,7 +1650,7 @@ func (x *CostModel) String() string {
 func (*CostModel) ProtoMessage() {}
 
 func (x *CostModel) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[19]
+	mi := &file_record_pacing_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1579,7 +1663,7 @@ func (x *CostModel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CostModel.ProtoReflect.Descriptor instead.
 func (*CostModel) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{19}
+	return file_record_pacing_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CostModel) GetFractions() []float64 {
@@ -1637,7 +1721,7 @@ type Notices struct {
 
 func (x *Notices) Reset() {
 	*x = Notices{}
-	mi := &file_record_pacing_proto_msgTypes[20]
+	mi := &file_record_pacing_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1649,7 +1733,7 @@ func (x *Notices) String() string {
 func (*Notices) ProtoMessage() {}
 
 func (x *Notices) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[20]
+	mi := &file_record_pacing_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1662,7 +1746,7 @@ func (x *Notices) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notices.ProtoReflect.Descriptor instead.
 func (*Notices) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{20}
+	return file_record_pacing_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Notices) GetWon() *LogBids {
@@ -1711,7 +1795,7 @@ type LogBids struct {
 
 func (x *LogBids) Reset() {
 	*x = LogBids{}
-	mi := &file_record_pacing_proto_msgTypes[21]
+	mi := &file_record_pacing_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1723,7 +1807,7 @@ func (x *LogBids) String() string {
 func (*LogBids) ProtoMessage() {}
 
 func (x *LogBids) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[21]
+	mi := &file_record_pacing_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1736,7 +1820,7 @@ func (x *LogBids) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogBids.ProtoReflect.Descriptor instead.
 func (*LogBids) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{21}
+	return file_record_pacing_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *LogBids) GetCount() float64 {
@@ -1814,7 +1898,7 @@ const file_record_pacing_proto_rawDesc = "" +
 	"\tpredicted\x18\x01 \x01(\x01R\tpredicted\x12\x16\n" +
 	"\x06earned\x18\x02 \x01(\x01R\x06earned\x12\x18\n" +
 	"\apending\x18\x03 \x01(\x01R\apending\x12\x0e\n" +
-	"\x02at\x18\x04 \x01(\x03R\x02at\"\xdd\x01\n" +
+	"\x02at\x18\x04 \x01(\x03R\x02at\"\x84\x02\n" +
 	"\rRewardMoments\x12\x1f\n" +
 	"\x03all\x18\x01 \x01(\v2\r.record.YieldR\x03all\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x01R\x05count\x12\x1a\n" +
@@ -1824,7 +1908,14 @@ const file_record_pacing_proto_rawDesc = "" +
 	"\x05since\x18\x06 \x01(\x03R\x05since\x12\x1d\n" +
 	"\n" +
 	"square_age\x18\a \x01(\x01R\tsquareAge\x12\x1a\n" +
-	"\boutliers\x18\b \x01(\x01R\boutliers\"\xb6\x01\n" +
+	"\boutliers\x18\b \x01(\x01R\boutliers\x12%\n" +
+	"\x04unit\x18\t \x01(\v2\x11.record.UnitWatchR\x04unit\"q\n" +
+	"\tUnitWatch\x12\x14\n" +
+	"\x05level\x18\x01 \x01(\x01R\x05level\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x01R\x05count\x12\x10\n" +
+	"\x03run\x18\x03 \x01(\x01R\x03run\x12\x10\n" +
+	"\x03sum\x18\x04 \x01(\x01R\x03sum\x12\x14\n" +
+	"\x05drops\x18\x05 \x01(\x03R\x05drops\"\xb6\x01\n" +
 	"\x05Sales\x12\x1c\n" +
 	"\tpredicted\x18\x01 \x01(\x01R\tpredicted\x12\x18\n" +
 	"\acharged\x18\x02 \x01(\x01R\acharged\x12\x18\n" +
@@ -1931,7 +2022,7 @@ func file_record_pacing_proto_rawDescGZIP() []byte {
 	return file_record_pacing_proto_rawDescData
 }
 
-var file_record_pacing_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_record_pacing_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_record_pacing_proto_goTypes = []any{
 	(*Traffic)(nil),       // 0: record.Traffic
 	(*Pace)(nil),          // 1: record.Pace
@@ -1940,56 +2031,58 @@ var file_record_pacing_proto_goTypes = []any{
 	(*Splits)(nil),        // 4: record.Splits
 	(*Yield)(nil),         // 5: record.Yield
 	(*RewardMoments)(nil), // 6: record.RewardMoments
-	(*Sales)(nil),         // 7: record.Sales
-	(*Market)(nil),        // 8: record.Market
-	(*Forecast)(nil),      // 9: record.Forecast
-	(*Arrivals)(nil),      // 10: record.Arrivals
-	(*Anchor)(nil),        // 11: record.Anchor
-	(*Price)(nil),         // 12: record.Price
-	(*Usage)(nil),         // 13: record.Usage
-	(*Cadence)(nil),       // 14: record.Cadence
-	(*HoldSizes)(nil),     // 15: record.HoldSizes
-	(*Hours)(nil),         // 16: record.Hours
-	(*Silence)(nil),       // 17: record.Silence
-	(*Unheard)(nil),       // 18: record.Unheard
-	(*CostModel)(nil),     // 19: record.CostModel
-	(*Notices)(nil),       // 20: record.Notices
-	(*LogBids)(nil),       // 21: record.LogBids
+	(*UnitWatch)(nil),     // 7: record.UnitWatch
+	(*Sales)(nil),         // 8: record.Sales
+	(*Market)(nil),        // 9: record.Market
+	(*Forecast)(nil),      // 10: record.Forecast
+	(*Arrivals)(nil),      // 11: record.Arrivals
+	(*Anchor)(nil),        // 12: record.Anchor
+	(*Price)(nil),         // 13: record.Price
+	(*Usage)(nil),         // 14: record.Usage
+	(*Cadence)(nil),       // 15: record.Cadence
+	(*HoldSizes)(nil),     // 16: record.HoldSizes
+	(*Hours)(nil),         // 17: record.Hours
+	(*Silence)(nil),       // 18: record.Silence
+	(*Unheard)(nil),       // 19: record.Unheard
+	(*CostModel)(nil),     // 20: record.CostModel
+	(*Notices)(nil),       // 21: record.Notices
+	(*LogBids)(nil),       // 22: record.LogBids
 }
 var file_record_pacing_proto_depIdxs = []int32{
-	9,  // 0: record.Traffic.forecast:type_name -> record.Forecast
-	10, // 1: record.Traffic.arrivals:type_name -> record.Arrivals
-	11, // 2: record.Traffic.earlier:type_name -> record.Anchor
-	11, // 3: record.Traffic.later:type_name -> record.Anchor
-	11, // 4: record.Pace.anchor:type_name -> record.Anchor
-	12, // 5: record.Pace.price:type_name -> record.Price
-	11, // 6: record.Pace.moved:type_name -> record.Anchor
-	13, // 7: record.Pace.usage:type_name -> record.Usage
-	14, // 8: record.Pace.cadence:type_name -> record.Cadence
-	15, // 9: record.Pace.holds:type_name -> record.HoldSizes
-	16, // 10: record.Pace.hours:type_name -> record.Hours
-	17, // 11: record.Pace.silence:type_name -> record.Silence
-	18, // 12: record.Pace.unheard:type_name -> record.Unheard
-	7,  // 13: record.Pace.sales:type_name -> record.Sales
+	10, // 0: record.Traffic.forecast:type_name -> record.Forecast
+	11, // 1: record.Traffic.arrivals:type_name -> record.Arrivals
+	12, // 2: record.Traffic.earlier:type_name -> record.Anchor
+	12, // 3: record.Traffic.later:type_name -> record.Anchor
+	12, // 4: record.Pace.anchor:type_name -> record.Anchor
+	13, // 5: record.Pace.price:type_name -> record.Price
+	12, // 6: record.Pace.moved:type_name -> record.Anchor
+	14, // 7: record.Pace.usage:type_name -> record.Usage
+	15, // 8: record.Pace.cadence:type_name -> record.Cadence
+	16, // 9: record.Pace.holds:type_name -> record.HoldSizes
+	17, // 10: record.Pace.hours:type_name -> record.Hours
+	18, // 11: record.Pace.silence:type_name -> record.Silence
+	19, // 12: record.Pace.unheard:type_name -> record.Unheard
+	8,  // 13: record.Pace.sales:type_name -> record.Sales
 	2,  // 14: record.Pace.target:type_name -> record.CostTarget
 	5,  // 15: record.CostTarget.yield:type_name -> record.Yield
 	3,  // 16: record.CostTarget.transit:type_name -> record.Transit
 	4,  // 17: record.CostTarget.splits:type_name -> record.Splits
 	5,  // 18: record.RewardMoments.all:type_name -> record.Yield
-	7,  // 19: record.Market.sales:type_name -> record.Sales
-	13, // 20: record.HoldSizes.settled:type_name -> record.Usage
-	13, // 21: record.CostModel.level:type_name -> record.Usage
-	13, // 22: record.CostModel.holds:type_name -> record.Usage
-	17, // 23: record.CostModel.silence:type_name -> record.Silence
-	20, // 24: record.CostModel.notices:type_name -> record.Notices
-	21, // 25: record.Notices.won:type_name -> record.LogBids
-	21, // 26: record.Notices.lost:type_name -> record.LogBids
-	21, // 27: record.Notices.silent:type_name -> record.LogBids
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	7,  // 19: record.RewardMoments.unit:type_name -> record.UnitWatch
+	8,  // 20: record.Market.sales:type_name -> record.Sales
+	14, // 21: record.HoldSizes.settled:type_name -> record.Usage
+	14, // 22: record.CostModel.level:type_name -> record.Usage
+	14, // 23: record.CostModel.holds:type_name -> record.Usage
+	18, // 24: record.CostModel.silence:type_name -> record.Silence
+	21, // 25: record.CostModel.notices:type_name -> record.Notices
+	22, // 26: record.Notices.won:type_name -> record.LogBids
+	22, // 27: record.Notices.lost:type_name -> record.LogBids
+	22, // 28: record.Notices.silent:type_name -> record.LogBids
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_record_pacing_proto_init() }
@@ -2003,7 +2096,7 @@ func file_record_pacing_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_record_pacing_proto_rawDesc), len(file_record_pacing_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

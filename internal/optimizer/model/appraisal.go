@@ -30,7 +30,7 @@ type Appraisal struct {
 
 // Survey is what an appraised request adds to what is known of all arms together.
 type Survey struct {
-	// BestScore is the size of its best score, and Sampled says that it counts in its candidates' records.
+	// BestScore is its best score other than zero, and Sampled says that it counts in its candidates' records.
 	BestScore float64
 	Sampled   bool
 	// Threshold is the last one from Shares.
@@ -67,15 +67,16 @@ func (m *Arms) Appraise(dst *Appraisal, offers []Offer, round int64, ahead float
 
 // CountScores takes the offers' values for the request's scores, unless it has had any.
 func (a *Appraisal) CountScores(offers []Offer) {
-	if a.survey.BestScore > 0 {
+	best := &a.survey.BestScore
+	if *best != 0 {
 		return
 	}
 	for i := range offers {
-		if size := math.Abs(offers[i].Value); size > a.survey.BestScore { // max would wait for each result in turn.
-			a.survey.BestScore = size
+		if score := offers[i].Value; score != 0 && (score > *best || *best == 0) {
+			*best = score
 		}
 	}
-	a.rescaled = a.survey.BestScore > 0 && a.shared.observeScore(a.survey.BestScore)
+	a.rescaled = a.shared.observeScore(*best)
 }
 
 // Survey returns what Commit takes. It is valid until the appraisal is used again.
@@ -84,10 +85,11 @@ func (a *Appraisal) Survey() Survey {
 	return a.survey
 }
 
-// Commit counts a request in what is known of all arms together.
-func (m *Arms) Commit(survey *Survey) {
+// Commit counts a request in what is known of all arms together, and says whether earlier scores have proved to be
+// outliers.
+func (m *Arms) Commit(survey *Survey) (rescaled bool) {
 	s := m.Shared
-	if survey.BestScore > 0 && s.observeScore(survey.BestScore) {
+	if rescaled = s.observeScore(survey.BestScore); rescaled {
 		for arm := range m.Records {
 			if m.Records[arm].Offers > 0 {
 				s.rescale(m.Edit(arm))
@@ -98,6 +100,7 @@ func (m *Arms) Commit(survey *Survey) {
 	if f := survey.Fairness; f != nil {
 		s.Softmin, s.SoftminUnit, s.SoftminDue = f.Softmin, f.Unit, f.Due
 	}
+	return rescaled
 }
 
 // CountOffer counts one candidate of a request that is in the sample, after Commit.
@@ -107,7 +110,7 @@ func (m *Arms) CountOffer(arm int, score float64, round int64) {
 		weight = sampleEvery
 	}
 	record.Offers += weight
-	record.OfferedScore += weight * m.Shared.truncated(score)
+	record.OfferedScore += weight * m.Shared.Truncated(score)
 	record.Seen = round
 }
 

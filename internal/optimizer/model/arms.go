@@ -8,6 +8,7 @@ import (
 	"example.com/paceline/internal/optimizer/internal/numeric"
 	"example.com/paceline/internal/optimizer/objective"
 	"example.com/paceline/internal/optimizer/spend"
+	"example.com/paceline/internal/optimizer/unit"
 	"example.com/paceline/internal/optimizer/yield"
 	"example.com/paceline/internal/tracked"
 )
@@ -43,6 +44,8 @@ type Record struct {
 	// Excluded is the part of Reward that fairness leaves out, as outliers.
 	Excluded float64
 	Bids     BidCounts
+	// Saved is nil unless an outage has been suspected.
+	Saved *Saved
 }
 
 // BidCounts say how an arm's bids have ended.
@@ -74,6 +77,10 @@ type Shared struct {
 	Threshold float64
 	// ScoreOutliers is the fading count of requests whose best score was far beyond BestScore.
 	ScoreOutliers float64
+	// Gains says that some score has been above zero.
+	Gains                 bool
+	ScoreUnit, RewardUnit unit.Watch
+	Outage                Outage
 }
 
 // Arms values whole arms. Its work for a request follows the candidates, and only the records in
@@ -158,7 +165,7 @@ func (m *Arms) had(record *Record) float64 {
 func (m *Arms) Count(arm int, count, score float64, round int64) {
 	record := m.Edit(arm)
 	record.Picks, record.Seen = record.Picks+count, round
-	record.Scored += count * m.Shared.truncated(score)
+	record.Scored += count * m.Shared.Truncated(score)
 	record.Recent, record.RecentAt = record.recent(round)+count, round
 	record.Quota.Pick(count)
 	if m.groups != nil {

@@ -43,6 +43,7 @@ func (m *Arms) setEvidence(arm int, evidence response.Evidence) {
 
 // ObserveShare adds the outcome of a share of an arm.
 func (m *Arms) ObserveShare(arm int, share, reward float64) {
+	m.watchOutage(arm, reward)
 	evidence, change := m.Records[arm].evidence().Following(share, reward)
 	m.setEvidence(arm, evidence)
 	if change > commonChange {
@@ -69,13 +70,15 @@ func (m *Arms) driftOthers(changed int, change float64) {
 
 // RescaleShares has an arm's past shares count as larger by a factor.
 func (m *Arms) RescaleShares(arm int, factor float64) {
+	m.Shared.Outage.dismiss()
 	m.setEvidence(arm, m.Records[arm].evidence().Rescaled(factor))
 }
 
 // AmendShare changes the reward of an outcome that has been observed.
 func (m *Arms) AmendShare(arm int, share, before, after float64) {
-	if evidence := m.Edit(arm).Response.Evidence; evidence != nil {
-		*evidence = evidence.Amended(share, before, after)
+	m.Shared.Outage.dismiss()
+	if evidence := m.Records[arm].Response.Evidence; evidence != nil {
+		m.setEvidence(arm, evidence.Amended(share, before, after))
 	}
 }
 

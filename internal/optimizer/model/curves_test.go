@@ -10,7 +10,7 @@ import (
 
 // The record is of 100 shares of about 0.2, each with a return of 30 and an elasticity of 0.6.
 func TestARecordWithOnlyABeliefKeepsItsCurve(t *testing.T) {
-	arms := model.Arms{Records: []model.Record{{
+	arms := model.Arms{Shared: new(model.Shared), Records: []model.Record{{
 		Belief:     model.Belief{Exposure: 20, Sum: 600, Squares: 19_000},
 		UsualShare: 0.2,
 		Response:   model.Response{Spread: 5, Product: -2},

@@ -105,22 +105,37 @@ func (p *Pool) misled(reward float64) bool {
 
 // Observe adds the outcome of a pick.
 func (m *Arms) Observe(arm int, reward float64) {
-	m.restartIfMisled(reward)
+	m.watchOutage(arm, reward)
+	m.restartIfMisled(arm, reward)
 	m.Shared.Pool.observe(&m.Edit(arm).Belief, 1, reward)
 }
 
 // Amend adds a late reward to an outcome that was observed with less.
 func (m *Arms) Amend(arm int, before, reward float64) {
-	m.restartIfMisled(before + reward)
+	m.Shared.Outage.dismiss()
+	m.restartIfMisled(arm, before+reward)
 	m.Shared.Pool.amend(&m.Edit(arm).Belief, before, reward)
 }
 
-// restartIfMisled forgets the few rewards so far, since the outliers among them cannot be taken out of the sums.
-func (m *Arms) restartIfMisled(reward float64) {
+// dropped says that rewards which were believed have proved to be in the wrong unit. An arm that never had any of
+// their size tells nothing of that.
+func (m *Arms) dropped(arm int, reward float64) bool {
+	pool, b := &m.Shared.Pool, &m.Records[arm].Belief
+	usual := pool.usual()
+	if reward == 0 || pool.silent() || dwarfRatio*math.Abs(reward) < usual && dwarfRatio*b.Squares < usual*usual {
+		return false
+	}
+	_, dropped := m.Shared.RewardUnit.Dropped(math.Abs(reward), usual)
+	return dropped
+}
+
+// restartIfMisled forgets the rewards so far, since the outliers among them cannot be taken out of the sums.
+func (m *Arms) restartIfMisled(arm int, reward float64) {
 	pool := &m.Shared.Pool
-	if !pool.misled(reward) {
+	if !m.dropped(arm, reward) && !pool.misled(reward) {
 		return
 	}
+	m.Shared.Outage.dismiss()
 	*pool = Pool{Restarts: pool.Restarts + 1}
 	m.Shared.Threshold, m.Shared.SoftminDue = 0, 0
 	for arm := range m.Records {

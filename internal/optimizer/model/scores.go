@@ -1,6 +1,12 @@
 package model
 
-import "example.com/paceline/internal/optimizer/internal/numeric"
+import (
+	"math"
+
+	"example.com/paceline/internal/optimizer/internal/numeric"
+	"example.com/paceline/internal/optimizer/unit"
+	"example.com/paceline/internal/optimizer/yield"
+)
 
 const (
 	// scoreMemory, in requests, trades a steady scale for prices against following a caller whose scores drift.
@@ -11,21 +17,32 @@ const (
 	scoreOutlierMemory = 10_000
 )
 
-// truncated bounds a score, for the sums that one outlier must not decide.
-func (s *Shared) truncated(score float64) float64 {
+// Truncated bounds a score, for the sums that one outlier must not decide.
+func (s *Shared) Truncated(score float64) float64 {
 	return numeric.Clip(score, -scoreRatio*s.BestScore, scoreRatio*s.BestScore)
 }
 
-// observeScore adds the size of a request's best score to their mean. It says whether the first scores have proved
-// to be outliers, in which case the mean starts again and the records must be rescaled.
+// observeScore adds the size of a request's best score to their mean. It says whether earlier scores have proved to be
+// outliers, in which case the mean starts again and the records must be rescaled.
+//
+// A score below zero counts only until there is one above. Beside those, it may just be a way to say never.
 func (s *Shared) observeScore(best float64) (restarted bool) {
-	s.ScoreOutliers -= s.ScoreOutliers / scoreOutlierMemory
 	switch {
+	case best == 0, best < 0 && s.Gains:
+		return false
+	case best > 0 && !s.Gains:
+		s.Gains, s.ScoreUnit = true, unit.Watch{}
+	}
+	best = math.Abs(best)
+	s.ScoreOutliers -= s.ScoreOutliers / scoreOutlierMemory
+	switch mean, dropped := s.ScoreUnit.Dropped(best, s.BestScore); {
 	case s.Requests == 0:
+	case dropped:
+		s.BestScore, s.Requests, s.ScoreOutliers, s.SoftminDue, restarted = mean, youth, 0, 0, true
 	case best > scoreRatio*s.BestScore:
 		s.ScoreOutliers++
 		if s.ScoreOutliers < max(repeats(best/s.BestScore), sharedRepeats) {
-			best = s.truncated(best)
+			best = s.Truncated(best)
 		}
 	case s.Requests < youth && dwarfRatio*scoreRatio*best < s.BestScore:
 		s.BestScore, s.SoftminDue, restarted = best, 0, true
@@ -35,8 +52,23 @@ func (s *Shared) observeScore(best float64) (restarted bool) {
 	return restarted
 }
 
-// rescale truncates the mean scores of an arm that has been offered.
+// rescale brings an arm's mean scores down to the usual size, if they were outliers.
 func (s *Shared) rescale(r *Record) {
-	r.Scored = r.Picks * s.truncated(r.Scored/max(r.Picks, 1))
-	r.OfferedScore = r.Offers * s.truncated(r.OfferedScore/r.Offers)
+	usual := func(sum, count float64) float64 {
+		if math.Abs(sum) > scoreRatio*s.BestScore*count {
+			return math.Copysign(s.BestScore*count, sum)
+		}
+		return sum
+	}
+	r.Scored, r.OfferedScore = usual(r.Scored, r.Picks), usual(r.OfferedScore, r.Offers)
+}
+
+// ForgetYields drops what rewards have shown of each arm's scores.
+func (m *Arms) ForgetYields() {
+	for arm := range m.Records {
+		if m.Records[arm].Yield != (yield.Yield{}) {
+			record := m.Edit(arm)
+			record.Yield, record.Correction = yield.Yield{}, 0
+		}
+	}
 }

@@ -23,6 +23,7 @@ func (m *Arms) ObserveTotals(totals []Total) {
 		if t.Picks == 1 {
 			m.Observe(t.Arm, t.Reward)
 		} else {
+			m.Shared.Outage.dismiss()
 			pool.observeTotal(&m.Edit(t.Arm).Belief, t, size)
 		}
 	}

@@ -61,6 +61,22 @@ func (f *Field) watch(c, slope, curvature float64) {
 // key is what the keys of a field's terms are made from.
 func (f *Field) key() uint32 { return uint32(f.Key) + f.Restarts*0x9e3779b9 }
 
+// Restart drops all the evidence, where the rewards or the scores that it rests on have proved to be outliers.
+func (m *Model) Restart() {
+	if !m.Started() {
+		return
+	}
+	m.Range, m.Scores, m.Accuracy = Range{}, Scores{}, Accuracy{}
+	m.fade(largestUnit)
+	for _, s := range m.scales() {
+		*s = unitScale
+	}
+	for place := range m.Fields {
+		m.Fields[place].Alone, m.Fields[place].Crossed = unitScale, unitScale
+		m.ChangedFields.Add(place)
+	}
+}
+
 // fade divides all the evidence by a factor.
 func (m *Model) fade(factor float64) {
 	m.Unit *= factor

@@ -36,8 +36,7 @@ func (m *Model) widen(o *Outcome, reward float64) float64 {
 	r, most := &m.Range, outlierRatio*o.Usual
 	if max(r.High, -r.Low) > outlierRatio*most {
 		// The first rewards have proved to be outliers, and all since were learnt as next to nothing.
-		m.Range, m.Scores, m.Accuracy = Range{}, Scores{}, Accuracy{}
-		m.fade(largestUnit)
+		m.Restart()
 	}
 	reward = min(max(reward, -most), most)
 	if r.Count == 0 {

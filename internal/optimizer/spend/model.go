@@ -77,6 +77,9 @@ func (m *Model) ObserveSlopes(slopes, worst []float64) {
 	}
 }
 
+// Forget lets the next reports outweigh all that came before.
+func (m *Model) Forget() { m.Reports, m.Level = min(m.Reports, 1), Usage{} }
+
 // Usage learns what part of a worst case comes true.
 type Usage struct {
 	Worst  float64

@@ -1,6 +1,10 @@
 package spend
 
-import "example.com/paceline/internal/optimizer/internal/numeric"
+import (
+	"math"
+
+	"example.com/paceline/internal/optimizer/internal/numeric"
+)
 
 // Screen keeps the first rounds whose costs are far from the expected ones out of the cost model. While there are
 // few rounds each weighs much, so a channel that is down, or a report that is partial or late, would cause a surge, and
@@ -15,6 +19,8 @@ type Screen struct {
 	Awaited float64
 	// High counts the decisions set aside for costing too much.
 	High int64
+	// Excess sums by how much costs have passed risenCost times the expected ones, since it was last zero.
+	Excess, ExcessSquares float64
 }
 
 // All were set by trial on the scenario tests.
@@ -30,6 +36,8 @@ const (
 	highAllowance = 2
 	// awaitedRounds is how many rounds' costs may be late before silence is believed.
 	awaitedRounds = 3
+	// Costs have risen once the excess is riseProof times its own scatter, which takes at least a dozen of them.
+	risenCost, riseProof = 1.25, 3.5
 )
 
 // Judge says whether a decision's cost is to be set aside, and counts it if so.
@@ -50,6 +58,18 @@ func (s *Screen) Judge(decision int64, expected, worst, actual float64) (aside b
 	}
 	s.Last = decision + 1
 	return true
+}
+
+// Risen says that costs keep passing the expected ones, as when they were reported as zero for longer than the
+// allowance. It is Page's CUSUM, normalised by its own squares.
+func (s *Screen) Risen(expected, actual float64) bool {
+	excess := actual - risenCost*expected
+	s.Excess, s.ExcessSquares = s.Excess+excess, s.ExcessSquares+excess*excess
+	risen := s.Excess > riseProof*math.Sqrt(s.ExcessSquares)
+	if risen || s.Excess <= 0 {
+		s.Excess, s.ExcessSquares = 0, 0
+	}
+	return risen
 }
 
 // Await returns how much of an expected cost, whose hold was released in silence, is presumed to be on its way.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.com/paceline/internal/optimizer/internal/numeric"
+	"example.com/paceline/internal/optimizer/unit"
 )
 
 // Rewards is what is known of all of a session's: how large they are, and how late they come.
@@ -17,6 +18,7 @@ type Rewards struct {
 	Outliers float64
 	// Since is the time of the first pick that was rewarded.
 	Since int64
+	Unit  unit.Watch
 }
 
 const (
@@ -39,7 +41,14 @@ func (r *Rewards) Size() float64 {
 }
 
 // Observe takes in a reward for a pick made with some score at some time, and returns as much of it as is credible.
-func (r *Rewards) Observe(reward, score float64, picked, now int64) float64 {
+// It also says whether earlier ones have proved to be in the wrong unit, so that all yields must start again.
+func (r *Rewards) Observe(reward, score float64, picked, now int64) (credible float64, misled bool) {
+	if reward != 0 {
+		var size float64
+		if size, misled = r.Unit.Dropped(math.Abs(reward), r.Size()); misled {
+			r.Absolute, r.Square, r.Outliers = size, size*size, 0
+		}
+	}
 	r.Outliers -= r.Outliers / rewardMemory
 	if usual := max(r.Size(), score*r.Ratio()); r.Count >= fewRewards && math.Abs(reward) > mostSizes*usual {
 		r.Outliers++
@@ -57,7 +66,7 @@ func (r *Rewards) Observe(reward, score float64, picked, now int64) float64 {
 	age := float64(now - picked)
 	r.Age += (age - r.Age) / r.Count
 	r.SquareAge += (age*age - r.SquareAge) / r.Count
-	return reward
+	return reward, misled
 }
 
 // Delay is the mean time from a pick to its reward, where none is accepted after a window. Until rewards tell, it is

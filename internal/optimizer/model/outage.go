@@ -1,0 +1,106 @@
+package model
+
+import "example.com/paceline/internal/optimizer/response"
+
+// Outage watches for a spell in which every outcome is zero, as when tracking is down. Its zeros say nothing of the
+// arms, but whichever arm paid first afterwards would seem far the best, and keep the traffic. So once rewards have
+// come back, each arm's evidence is put back to where it stood before the spell.
+type Outage struct {
+	// Dry counts the outcomes since the last reward, and Gap is the fading mean of those from one reward to the next.
+	Dry, Gap float64
+	// Number counts the spells that were suspect, and Pool is from the start of the last.
+	Number int64
+	Pool   Pool
+	// Length is that of the suspect spell, in outcomes, or zero if there is none. A few stray rewards do not end it.
+	Length float64
+	// Outcomes and Rewards have come since, and Undone says that they have proved it an outage.
+	Outcomes, Rewards float64
+	Undone            bool
+	// Likely says that chance hardly explains the spell. A model that cannot be put back should sit it out.
+	Likely bool
+}
+
+// Saved is an arm's evidence from before its first zero in a spell.
+type Saved struct {
+	Spell    int64
+	Belief   Belief
+	Evidence *response.Evidence
+}
+
+// All were set by trial on the scenario tests.
+const (
+	// A spell is suspect from suspectGaps times the usual run of zeros on. Fewer save more evidence in vain, and more
+	// keep more zeros. From likelyGaps times that run, an outage is likely.
+	suspectGaps, likelyGaps, gapMemory = 6, 12, 32
+	// It was an outage if it is outageRatio times as long as the next proofRewards take. Chance alone does that about
+	// once in (1 + outageRatio)^proofRewards.
+	outageRatio, proofRewards = 3, 12
+	// After mostStrays rewards, or as many outcomes as it had, a spell is over.
+	mostStrays = 64
+)
+
+// watchOutage comes before an outcome is observed.
+func (m *Arms) watchOutage(arm int, reward float64) {
+	if m.scored {
+		return // Its values do not rest on this evidence.
+	}
+	o := &m.Shared.Outage
+	o.Outcomes++
+	if o.Outcomes > o.Length+1 || o.Rewards > mostStrays {
+		o.Length, o.Outcomes, o.Rewards, o.Likely = 0, 1, 0, false
+	}
+	if reward != 0 {
+		if o.countReward() {
+			m.undoSpell()
+		}
+		return
+	}
+	o.countZero(&m.Shared.Pool)
+	switch r := m.Edit(arm); {
+	case o.Length == 0:
+		r.Saved = nil
+	case r.Saved == nil || r.Saved.Spell != o.Number:
+		r.Saved = &Saved{o.Number, r.Belief, r.Response.Evidence}
+	}
+}
+
+// countZero starts or lengthens the spell, if the run of zeros is long and is most of what has come since.
+func (o *Outage) countZero(pool *Pool) {
+	o.Dry++
+	if o.Dry <= suspectGaps*(o.Gap-1) || 2*o.Dry < o.Outcomes {
+		return
+	}
+	if o.Length == 0 {
+		o.Number, o.Pool, o.Outcomes = o.Number+1, *pool, o.Dry
+	}
+	o.Length, o.Outcomes, o.Rewards, o.Undone = o.Length+o.Outcomes, 0, 0, false
+	o.Likely = o.Likely || o.Gap > 0 && o.Dry > likelyGaps*max(o.Gap-1, 0.5)
+}
+
+// countReward says whether this one proves that the spell was an outage.
+func (o *Outage) countReward() bool {
+	gap := o.Dry + 1
+	if o.Gap > 0 {
+		gap = o.Gap + (gap-o.Gap)/gapMemory
+	}
+	o.Gap, o.Dry, o.Rewards = gap, 0, o.Rewards+1
+	return !o.Undone && o.Rewards >= proofRewards && outageRatio*o.Outcomes <= o.Length
+}
+
+// dismiss drops any suspicion, where the zeros have another cause or the saved evidence is out of date.
+func (o *Outage) dismiss() { o.Dry, o.Length, o.Likely = 0, 0, false }
+
+func (m *Arms) undoSpell() {
+	o, pool := &m.Shared.Outage, &m.Shared.Pool
+	// The drift only grows, so what is put back is moved past that of the spell.
+	drift := pool.Drift - o.Pool.Drift
+	*pool, o.Gap, o.Undone = o.Pool, o.Outcomes/o.Rewards, true
+	pool.Drift += drift
+	for arm := range m.Records {
+		if saved := m.Records[arm].Saved; saved != nil && saved.Spell == o.Number {
+			r := m.Edit(arm)
+			r.Belief, r.Response.Evidence = saved.Belief, saved.Evidence
+			r.Belief.Drift = min(r.Belief.Drift+drift, pool.Drift)
+		}
+	}
+}

@@ -1,0 +1,63 @@
+// Package unit notices that values have been in the wrong unit, such as micros for dollars.
+//
+// A burst of them cannot be told from a lasting change until it ends. By then it may have been believed, and a mean
+// would remember it for long, so whoever keeps one starts again.
+package unit
+
+import "math"
+
+// Watch follows the size of some values. Its zero value has seen none.
+type Watch struct {
+	// Level is the fading mean log of the sizes, over Count of them, up to the present run of far smaller ones.
+	Level, Count float64
+	// Run counts those, and Sum adds them up.
+	Run, Sum float64
+	// Drops counts the times that it has told of one.
+	Drops int
+}
+
+// All were set by trial on the scenario tests.
+const (
+	// A value is far smaller if it is under 1/dropRatio of the level. A lower ratio takes more traffic for a slip.
+	dropRatio = 32
+	// levelMemory is short enough for a burst to set the level, and long enough that a lone prize does not.
+	levelMemory = 8
+	// The first fewValues are believed outright by those who keep means, so any of them sets the level.
+	fewValues = 3
+	// A run must last firstRun values, and four times as many after each drop. So traffic that truly swings so far
+	// is soon left alone.
+	firstRun = 64
+	// A mean that is within harmless times the run's needs no new start.
+	harmless = 8
+)
+
+// Dropped takes in a size above zero. It says whether sizes have fallen, for good, far below one that its caller takes
+// to be usual, and returns their new mean.
+func (w *Watch) Dropped(size, usual float64) (mean float64, dropped bool) {
+	level := math.Log(size)
+	if w.Count == 0 || level >= w.Level-math.Log(dropRatio) {
+		w.Run, w.Sum = 0, 0
+		w.follow(level)
+		return 0, false
+	}
+	w.Run, w.Sum = w.Run+1, w.Sum+size
+	if w.Run < math.Ldexp(firstRun, 2*w.Drops) {
+		return 0, false
+	}
+	mean = w.Sum / w.Run
+	*w = Watch{Level: math.Log(mean), Count: levelMemory, Drops: w.Drops}
+	if usual <= harmless*mean {
+		return 0, false
+	}
+	w.Drops++
+	return mean, true
+}
+
+func (w *Watch) follow(level float64) {
+	w.Count = min(w.Count+1, levelMemory)
+	if w.Count <= fewValues && level > w.Level {
+		w.Level = level
+	} else {
+		w.Level += (level - w.Level) / w.Count
+	}
+}

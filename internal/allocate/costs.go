@@ -47,7 +47,8 @@ func (l *Learner) LearnCosts(d *decision.Decision, settlements []budget.Settleme
 		if l.isPaced() && !s.screenWhole(l.screen(resource), taught) {
 			continue
 		}
-		if l.isPaced() && taught.expected+taught.predicted > 0 && l.screen(resource).Risen(taught.expected, taught.actual) {
+		closed := taught.expected+taught.predicted > 0
+		if l.isPaced() && closed && l.screen(resource).Risen(taught.expected, taught.actual) {
 			s.model.Forget()
 		}
 		if taught.observed {

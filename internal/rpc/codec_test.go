@@ -96,10 +96,12 @@ func asSessionsSeeIt(decode func([]byte, proto.Message) error, data []byte, mess
 	for _, call := range calls {
 		var request decision.Request
 		var report decision.Report
-		if cmp.Or(g.requestFromProto(&request, call.GetDecide()), g.reportFromProto(&report, call.GetFeedback())) != nil {
+		err := g.requestFromProto(&request, call.GetDecide())
+		if cmp.Or(err, g.reportFromProto(&report, call.GetFeedback())) != nil {
 			return nil
 		}
-		seen = append(seen, fmt.Sprint(request.ID, request.Time, request.Listed, request.Exchange, printed(request.Features)),
+		seen = append(seen,
+			fmt.Sprint(request.ID, request.Time, request.Listed, request.Exchange, printed(request.Features)),
 			fmt.Sprint(report.DecisionID, report.More, report.Outcomes))
 		for _, c := range request.Candidates {
 			seen = append(seen, fmt.Sprint(c.Arm, c.Score, c.Scored, c.MaxCost, printed(c.Features)))

@@ -158,7 +158,8 @@ func TestASessionKeepsNoneOfItsLastBatch(t *testing.T) {
 		large.Categories[strconv.Itoa(i)] = strings.Repeat("x", 64)
 	}
 	call := func(session string) *pb.Call {
-		return &pb.Call{Call: &pb.Call_Decide{Decide: &pb.DecideRequest{SessionId: session, DryRun: true, Features: large}}}
+		request := &pb.DecideRequest{SessionId: session, DryRun: true, Features: large}
+		return &pb.Call{Call: &pb.Call_Decide{Decide: request}}
 	}
 	before := live()
 	for i := range sessions {

@@ -131,9 +131,11 @@ func TestWildRewardsLeaveCalibrationAndTargetsWorking(t *testing.T) {
 		overrated, targeted := scoring(0, 1e9, scoresTimes(5, "c")), total("all", ample)
 		targeted.MaxCostPerReward = price / 2
 		usual := run.afterSlips(t, action, total("all", ample), overrated).reward()
-		for _, c := range []namedSlip{{"the third", rewardsTimes(1e6, 2, 3)}, {"a burst", rewardsTimes(1e6, 200, 230)}} {
-			run.note(c.name+": reward", run.afterSlips(t, action, total("all", ample), overrated, c.slip).reward()/usual,
-				0.95, 1.05)
+		for _, c := range []namedSlip{
+			{"the third", rewardsTimes(1e6, 2, 3)}, {"a burst", rewardsTimes(1e6, 200, 230)},
+		} {
+			reward := run.afterSlips(t, action, total("all", ample), overrated, c.slip).reward()
+			run.note(c.name+": reward", reward/usual, 0.95, 1.05)
 			books := run.afterSlips(t, action, targeted, c.slip)
 			run.note(c.name+": cost, over the target", books.cost()/books.reward()/(price/2), 0.9, 1.05)
 		}

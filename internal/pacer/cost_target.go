@@ -54,6 +54,10 @@ const (
 	leastRatio = 0.25
 	// A target that is added to a running session starts from up to seedRewards of its evidence on the scores.
 	seedRewards = 30
+	// Small rewards may come first, and hide a larger kind. So one that would pay for unseenPicks is allowed for, and up
+	// to mostSkew times that where rewards vary. More finds a rarer one, and spends that much beyond a target which
+	// cannot be met.
+	unseenPicks, mostSkew = 300, 10
 	// Goals get their whole subsidy where the weight is zero, and none from subsidyWeight up.
 	subsidyWeight = 0.02
 )
@@ -237,9 +241,13 @@ func (p *Pacer) TargetPrice(budget int) TargetPrice {
 	}
 	// A budget that bad luck has priced out would never learn better, so it gets two standard errors. A bid that the
 	// scores justify can still win, and needs no more than them.
-	doubt := 1 + 2/math.Sqrt(max(t.Yield.Earned, t.Reward-t.Excluded, 0)/size+priorRewards)
+	earned := max(t.Yield.Earned, t.Reward-t.Excluded, 0)
+	doubt := 1 + 2/math.Sqrt(earned/size+priorRewards)
 	if p.books.Divisible(v.terms.resource) {
 		doubt = min(doubt, max(1/ratio, 1))
+	} else if p.Rewards.Count > 0 {
+		unseen := unseenPicks * min(p.Rewards.Skew(), mostSkew) * v.Price.CostSize() / most
+		doubt = max(doubt, 1+unseen/max(earned, size))
 	}
 	price.BreakEven /= doubt
 	return price

@@ -40,8 +40,8 @@ func appendCandidate(dst []feature.Feature, given *feature.Set, c *Candidate, sc
 // describe gives a round its features, and says whether it has any. In an outage the arms' rates stand in, as they
 // go on learning, and so would notice if only the best arm had failed.
 func (l *Learner) describe(p *plan, query *decision.Query) bool {
-	last := l.Regression.Round
-	if !query.Features.Any && (last == 0 || l.progress.Rounds-last >= featureGrace) || l.Shared.Outage.Likely {
+	last, outage := l.Regression.Round, &l.Shared.Outage
+	if !query.Features.Any && (last == 0 || l.progress.Rounds-last >= featureGrace) || outage.Likely && !outage.Undone {
 		return false
 	}
 	f := &p.features

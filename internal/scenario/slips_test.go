@@ -228,3 +228,24 @@ func TestFeaturesLetGoOfABestArmThatFails(t *testing.T) {
 		run.note("its share since", books.of("a").shown()/books.shown(), 0, 0.1)
 	})
 }
+
+// Clicks earn 1 and come first. Purchases earn 100, and keep the cost at about half of the target.
+func TestSmallFirstRewardsDoNotStopACampaignWithATarget(t *testing.T) {
+	t.Parallel()
+	onSeeds(t, 4, func(t *testing.T, run *sample) {
+		targeted := total("all", ample)
+		targeted.MaxCostPerReward = price / 2
+		books := run.afterSlips(t, pb.Action_ACTION_SLATE, targeted, func(r *replay) {
+			r.play = func(served) *pb.Outcome {
+				outcome := &pb.Outcome{Cost: map[string]int64{usd: price}}
+				if draw := r.rng.Float64(); draw < 0.04 {
+					outcome.Reward = 100
+				} else if draw < 0.24 {
+					outcome.Reward = 1
+				}
+				return outcome
+			}
+		})
+		run.note("requests served", books.shown()/(2*slipRequests), 0.7, 1.1)
+	})
+}

@@ -278,6 +278,8 @@ type Outage struct {
 	Outcomes      float64                `protobuf:"fixed64,7,opt,name=outcomes,proto3" json:"outcomes,omitempty"`
 	Rewards       float64                `protobuf:"fixed64,8,opt,name=rewards,proto3" json:"rewards,omitempty"`
 	Likely        bool                   `protobuf:"varint,9,opt,name=likely,proto3" json:"likely,omitempty"`
+	Proof         float64                `protobuf:"fixed64,10,opt,name=proof,proto3" json:"proof,omitempty"`
+	First         int64                  `protobuf:"varint,11,opt,name=first,proto3" json:"first,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -375,11 +377,26 @@ func (x *Outage) GetLikely() bool {
 	return false
 }
 
+func (x *Outage) GetProof() float64 {
+	if x != nil {
+		return x.Proof
+	}
+	return 0
+}
+
+func (x *Outage) GetFirst() int64 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
 type Saved struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Spell         int64                  `protobuf:"varint,1,opt,name=spell,proto3" json:"spell,omitempty"`
 	Belief        *Belief                `protobuf:"bytes,2,opt,name=belief,proto3" json:"belief,omitempty"`
 	Evidence      *Evidence              `protobuf:"bytes,3,opt,name=evidence,proto3" json:"evidence,omitempty"`
+	Exposure      float64                `protobuf:"fixed64,4,opt,name=exposure,proto3" json:"exposure,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -433,6 +450,13 @@ func (x *Saved) GetEvidence() *Evidence {
 		return x.Evidence
 	}
 	return nil
+}
+
+func (x *Saved) GetExposure() float64 {
+	if x != nil {
+		return x.Exposure
+	}
+	return 0
 }
 
 type Pool struct {
@@ -2780,7 +2804,7 @@ const file_record_learning_proto_rawDesc = "" +
 	"score_unit\x18\v \x01(\v2\x11.record.UnitWatchR\tscoreUnit\x122\n" +
 	"\vreward_unit\x18\f \x01(\v2\x11.record.UnitWatchR\n" +
 	"rewardUnit\x12&\n" +
-	"\x06outage\x18\r \x01(\v2\x0e.record.OutageR\x06outageJ\x04\b\b\x10\t\"\xe4\x01\n" +
+	"\x06outage\x18\r \x01(\v2\x0e.record.OutageR\x06outageJ\x04\b\b\x10\t\"\x90\x02\n" +
 	"\x06Outage\x12\x10\n" +
 	"\x03dry\x18\x01 \x01(\x01R\x03dry\x12\x10\n" +
 	"\x03gap\x18\x02 \x01(\x01R\x03gap\x12\x16\n" +
@@ -2790,11 +2814,15 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x06length\x18\x06 \x01(\x01R\x06length\x12\x1a\n" +
 	"\boutcomes\x18\a \x01(\x01R\boutcomes\x12\x18\n" +
 	"\arewards\x18\b \x01(\x01R\arewards\x12\x16\n" +
-	"\x06likely\x18\t \x01(\bR\x06likely\"s\n" +
+	"\x06likely\x18\t \x01(\bR\x06likely\x12\x14\n" +
+	"\x05proof\x18\n" +
+	" \x01(\x01R\x05proof\x12\x14\n" +
+	"\x05first\x18\v \x01(\x03R\x05first\"\x8f\x01\n" +
 	"\x05Saved\x12\x14\n" +
 	"\x05spell\x18\x01 \x01(\x03R\x05spell\x12&\n" +
 	"\x06belief\x18\x02 \x01(\v2\x0e.record.BeliefR\x06belief\x12,\n" +
-	"\bevidence\x18\x03 \x01(\v2\x10.record.EvidenceR\bevidence\"\xd8\x01\n" +
+	"\bevidence\x18\x03 \x01(\v2\x10.record.EvidenceR\bevidence\x12\x1a\n" +
+	"\bexposure\x18\x04 \x01(\x01R\bexposure\"\xd8\x01\n" +
 	"\x04Pool\x12\x1a\n" +
 	"\bexposure\x18\x02 \x01(\x01R\bexposure\x12\x10\n" +
 	"\x03sum\x18\x03 \x01(\x01R\x03sum\x12\x1a\n" +

@@ -43,7 +43,7 @@ func (m *Arms) setEvidence(arm int, evidence response.Evidence) {
 
 // ObserveShare adds the outcome of a share of an arm.
 func (m *Arms) ObserveShare(arm int, share, reward float64) {
-	m.watchOutage(arm, reward)
+	m.watchOutage(arm, share, reward)
 	evidence, change := m.Records[arm].evidence().Following(share, reward)
 	m.setEvidence(arm, evidence)
 	if change > commonChange {

@@ -1,6 +1,10 @@
 package model
 
-import "example.com/paceline/internal/optimizer/response"
+import (
+	"cmp"
+
+	"example.com/paceline/internal/optimizer/response"
+)
 
 // Outage watches for a spell in which every outcome is zero, as when tracking is down. Its zeros say nothing of the
 // arms, but whichever arm paid first afterwards would seem far the best, and keep the traffic. So once rewards have
@@ -13,11 +17,15 @@ type Outage struct {
 	Pool   Pool
 	// Length is that of the suspect spell, in outcomes, or zero if there is none. A few stray rewards do not end it.
 	Length float64
-	// Outcomes and Rewards have come since, and Undone says that they have proved it an outage.
-	Outcomes, Rewards float64
-	Undone            bool
-	// Likely says that chance hardly explains the spell. A model that cannot be put back should sit it out.
+	// Outcomes and Rewards have come since. Proof counts those rewards whose arms were in the spell, and Undone says
+	// that they have shown it to be an outage.
+	Outcomes, Rewards, Proof float64
+	Undone                   bool
+	// Likely says that chance hardly explains the spell, so that a model which cannot be put back should sit it out.
+	// After the first outage it stays false: those that recur, as each night may, are such a model's to learn.
 	Likely bool
+	// First is the number of the first spell that was undone.
+	First int64
 }
 
 // Saved is an arm's evidence from before its first zero in a spell.
@@ -25,6 +33,8 @@ type Saved struct {
 	Spell    int64
 	Belief   Belief
 	Evidence *response.Evidence
+	// Exposure is the arm's in the spell, less that since.
+	Exposure float64
 }
 
 // All were set by trial on the scenario tests.
@@ -39,52 +49,59 @@ const (
 	mostStrays = 64
 )
 
-// watchOutage comes before an outcome is observed.
-func (m *Arms) watchOutage(arm int, reward float64) {
+// watchOutage comes before the outcome of some exposure is observed.
+func (m *Arms) watchOutage(arm int, exposure, reward float64) {
 	if m.scored {
 		return // Its values do not rest on this evidence.
 	}
-	o := &m.Shared.Outage
+	o, r := &m.Shared.Outage, m.Edit(arm)
 	o.Outcomes++
 	if o.Outcomes > o.Length+1 || o.Rewards > mostStrays {
 		o.Length, o.Outcomes, o.Rewards, o.Likely = 0, 1, 0, false
 	}
-	if reward != 0 {
-		if o.countReward() {
-			m.undoSpell()
-		}
-		return
-	}
-	o.countZero(&m.Shared.Pool)
-	switch r := m.Edit(arm); {
-	case o.Length == 0:
+	inSpell := reward == 0 && o.countZero(&m.Shared.Pool)
+	if r.Saved != nil && (r.Saved.Spell != o.Number || o.Length == 0) {
 		r.Saved = nil
-	case r.Saved == nil || r.Saved.Spell != o.Number:
-		r.Saved = &Saved{o.Number, r.Belief, r.Response.Evidence}
+	}
+	switch {
+	case inSpell && r.Saved == nil:
+		r.Saved = &Saved{o.Number, r.Belief, r.Response.Evidence, exposure}
+	case inSpell:
+		r.Saved.Exposure += exposure
+	case r.Saved != nil:
+		r.Saved.Exposure -= exposure
+	}
+	// An arm that had little part in the spell shows only that the others were poor.
+	if reward != 0 && o.countReward(r.Saved != nil && r.Saved.Exposure > 0) {
+		m.undoSpell()
 	}
 }
 
-// countZero starts or lengthens the spell, if the run of zeros is long and is most of what has come since.
-func (o *Outage) countZero(pool *Pool) {
+// countZero starts or lengthens the spell, and says so, if the run of zeros is long and is most of what has come since.
+func (o *Outage) countZero(pool *Pool) bool {
 	o.Dry++
 	if o.Dry <= suspectGaps*(o.Gap-1) || 2*o.Dry < o.Outcomes {
-		return
+		return false
 	}
 	if o.Length == 0 {
 		o.Number, o.Pool, o.Outcomes = o.Number+1, *pool, o.Dry
 	}
-	o.Length, o.Outcomes, o.Rewards, o.Undone = o.Length+o.Outcomes, 0, 0, false
-	o.Likely = o.Likely || o.Gap > 0 && o.Dry > likelyGaps*max(o.Gap-1, 0.5)
+	o.Length, o.Outcomes, o.Rewards, o.Proof, o.Undone = o.Length+o.Outcomes, 0, 0, 0, false
+	o.Likely = o.Likely || o.First == 0 && o.Gap > 0 && o.Dry > likelyGaps*max(o.Gap-1, 0.5)
+	return true
 }
 
-// countReward says whether this one proves that the spell was an outage.
-func (o *Outage) countReward() bool {
+// countReward says whether this one completes the proof that the spell was an outage.
+func (o *Outage) countReward(proof bool) bool {
 	gap := o.Dry + 1
 	if o.Gap > 0 {
 		gap = o.Gap + (gap-o.Gap)/gapMemory
 	}
 	o.Gap, o.Dry, o.Rewards = gap, 0, o.Rewards+1
-	return !o.Undone && o.Rewards >= proofRewards && outageRatio*o.Outcomes <= o.Length
+	if proof {
+		o.Proof++
+	}
+	return !o.Undone && o.Proof >= proofRewards && outageRatio*o.Outcomes <= o.Length
 }
 
 // dismiss drops any suspicion, where the zeros have another cause or the saved evidence is out of date.
@@ -95,7 +112,7 @@ func (m *Arms) undoSpell() {
 	// The drift only grows, so what is put back is moved past that of the spell.
 	drift := pool.Drift - o.Pool.Drift
 	*pool, o.Gap, o.Undone = o.Pool, o.Outcomes/o.Rewards, true
-	pool.Drift += drift
+	pool.Drift, o.First = pool.Drift+drift, cmp.Or(o.First, o.Number)
 	for arm := range m.Records {
 		if saved := m.Records[arm].Saved; saved != nil && saved.Spell == o.Number {
 			r := m.Edit(arm)

@@ -105,15 +105,20 @@ func (p *Pool) misled(reward float64) bool {
 
 // Observe adds the outcome of a pick.
 func (m *Arms) Observe(arm int, reward float64) {
-	m.watchOutage(arm, reward)
-	m.restartIfMisled(arm, reward)
+	m.watchOutage(arm, 1, reward)
+	if m.dropped(arm, reward) || m.Shared.Pool.misled(reward) {
+		m.restart()
+	}
 	m.Shared.Pool.observe(&m.Edit(arm).Belief, 1, reward)
 }
 
 // Amend adds a late reward to an outcome that was observed with less.
 func (m *Arms) Amend(arm int, before, reward float64) {
 	m.Shared.Outage.dismiss()
-	m.restartIfMisled(arm, before+reward)
+	// Late rewards are often of a larger kind, and sent together, so they say nothing of a drop.
+	if m.Shared.Pool.misled(before + reward) {
+		m.restart()
+	}
 	m.Shared.Pool.amend(&m.Edit(arm).Belief, before, reward)
 }
 
@@ -129,12 +134,9 @@ func (m *Arms) dropped(arm int, reward float64) bool {
 	return dropped
 }
 
-// restartIfMisled forgets the rewards so far, since the outliers among them cannot be taken out of the sums.
-func (m *Arms) restartIfMisled(arm int, reward float64) {
+// restart forgets the rewards so far, since the outliers among them cannot be taken out of the sums.
+func (m *Arms) restart() {
 	pool := &m.Shared.Pool
-	if !m.dropped(arm, reward) && !pool.misled(reward) {
-		return
-	}
 	m.Shared.Outage.dismiss()
 	*pool = Pool{Restarts: pool.Restarts + 1}
 	m.Shared.Threshold, m.Shared.SoftminDue = 0, 0

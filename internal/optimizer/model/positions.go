@@ -46,7 +46,7 @@ func (p *Positions) Observe(position int, expected, clicks float64) {
 
 // ObserveClicks adds a pick's clicks, 0 or 1, in a slot with some factor.
 func (m *Arms) ObserveClicks(arm int, factor, clicks float64) {
-	m.watchOutage(arm, clicks)
+	m.watchOutage(arm, factor, clicks)
 	m.Shared.Pool.observe(&m.Edit(arm).Belief, factor, clicks)
 }
 

@@ -18,8 +18,9 @@ type Watch struct {
 
 // All were set by trial on the scenario tests.
 const (
-	// A value is far smaller if it is under 1/dropRatio of the level. A lower ratio takes more traffic for a slip.
-	dropRatio = 32
+	// Each value of a run is under 1/runRatio of the level, and their mean must be under 1/dropRatio. A lower one
+	// would catch cents for dollars, but also purchases that are uploaded together and followed by clicks.
+	runRatio, dropRatio = 32, 300
 	// levelMemory is short enough for a burst to set the level, and long enough that a lone prize does not.
 	levelMemory = 8
 	// The first fewValues are believed outright by those who keep means, so any of them sets the level.
@@ -35,7 +36,7 @@ const (
 // to be usual, and returns their new mean.
 func (w *Watch) Dropped(size, usual float64) (mean float64, dropped bool) {
 	level := math.Log(size)
-	if w.Count == 0 || level >= w.Level-math.Log(dropRatio) {
+	if w.Count == 0 || level >= w.Level-math.Log(runRatio) {
 		w.Run, w.Sum = 0, 0
 		w.follow(level)
 		return 0, false
@@ -44,9 +45,9 @@ func (w *Watch) Dropped(size, usual float64) (mean float64, dropped bool) {
 	if w.Run < math.Ldexp(firstRun, 2*w.Drops) {
 		return 0, false
 	}
-	mean = w.Sum / w.Run
+	mean, before := w.Sum/w.Run, math.Exp(w.Level)
 	*w = Watch{Level: math.Log(mean), Count: levelMemory, Drops: w.Drops}
-	if usual <= harmless*mean {
+	if before <= dropRatio*mean || usual <= harmless*mean {
 		return 0, false
 	}
 	w.Drops++

@@ -41,6 +41,7 @@ func TestRarePrizesAreNoBurst(t *testing.T) {
 }
 
 func TestTrafficThatTrulySwingsIsSoonLeftAlone(t *testing.T) {
-	days := slices.Repeat([][]float64{times(500, 100), times(500, 1)}, 30)
+	days := slices.Repeat([][]float64{times(500, 1000), times(500, 1)}, 30)
 	assert.Len(t, drops(days...), 2)
+	assert.Empty(t, drops(times(500, 100), times(500, 1)), "a swing of a hundredfold")
 }

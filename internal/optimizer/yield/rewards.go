@@ -40,6 +40,14 @@ func (r *Rewards) Size() float64 {
 	return r.Square / r.Absolute
 }
 
+// Skew is 1 for rewards of one size, and grows as they vary or are beyond belief.
+func (r *Rewards) Skew() float64 {
+	if r.Absolute == 0 {
+		return 1
+	}
+	return r.Size()/r.Absolute + r.Outliers
+}
+
 // Observe takes in a reward for a pick made with some score at some time, and returns as much of it as is credible.
 // It also says whether earlier ones have proved to be in the wrong unit, so that all yields must start again.
 func (r *Rewards) Observe(reward, score float64, picked, now int64) (credible float64, misled bool) {

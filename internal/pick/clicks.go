@@ -62,7 +62,9 @@ func (a Auctioneer) Observe(d *decision.Decision, position int) {
 		if d.Has(position, decision.Clicked) {
 			clicks = 1
 		}
-		a.Arms.ObserveClicks(d.Arms[position], a.Positions.Factor(position), clicks)
+		if a.Arms.ObserveClicks(d.Arms[position], a.Positions.Factor(position), clicks) {
+			a.Regression.Restart()
+		}
 		a.Positions.Observe(position, d.Score(position), clicks)
 		a.fit(d, position, 0, clicks)
 	}

@@ -153,7 +153,9 @@ func (l *Learner) Earn(d *decision.Decision, position int, reward float64, amend
 func (l *Learner) Observe(d *decision.Decision, position int) {
 	l.Arms.Edit(d.Arms[position]).Pending--
 	if !d.Has(position, decision.Unused) {
-		l.Arms.Observe(d.Arms[position], d.Reward(position))
+		if l.Arms.Observe(d.Arms[position], d.Reward(position)) {
+			l.Regression.Restart()
+		}
 		l.fit(d, position, 0, d.Reward(position))
 	}
 }

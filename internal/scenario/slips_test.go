@@ -144,7 +144,7 @@ func TestWildRewardsLeaveCalibrationAndTargetsWorking(t *testing.T) {
 
 func TestASlateRecoversFromABurstOfWildRewards(t *testing.T) {
 	t.Parallel()
-	onSeeds(t, 12, func(t *testing.T, run *sample) {
+	onSeeds(t, 24, func(t *testing.T, run *sample) {
 		books := run.afterSlips(t, pb.Action_ACTION_SLATE, total("all", tight), rewardsTimes(1e6, 100, 200))
 		run.note("the best arm's share", books.of("a").shown()/books.shown(), 0.8, 1)
 	})
@@ -168,7 +168,7 @@ func trackingDown(from, to time.Duration) slip {
 
 func TestAnOutageOfRewardsFavoursNoArm(t *testing.T) {
 	actions := []pb.Action{pb.Action_ACTION_SLATE, pb.Action_ACTION_AUCTION, pb.Action_ACTION_ALLOCATION}
-	forEach(t, actions, onMean(4, func(t *testing.T, action pb.Action, run *sample) {
+	forEach(t, actions, onMean(12, func(t *testing.T, action pb.Action, run *sample) {
 		for _, from := range []time.Duration{0, 6 * time.Hour} {
 			books := run.afterSlips(t, action, total("all", ample), trackingDown(from, day))
 			run.note("the best arm's share, down from "+from.String(), books.of("a").shown()/books.shown(), 0.85, 1)

@@ -469,6 +469,7 @@ type Pool struct {
 	Outliers      float64                `protobuf:"fixed64,7,opt,name=outliers,proto3" json:"outliers,omitempty"`
 	Rewards       float64                `protobuf:"fixed64,8,opt,name=rewards,proto3" json:"rewards,omitempty"`
 	Restarts      int64                  `protobuf:"varint,9,opt,name=restarts,proto3" json:"restarts,omitempty"`
+	Amounts       bool                   `protobuf:"varint,10,opt,name=amounts,proto3" json:"amounts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -557,6 +558,13 @@ func (x *Pool) GetRestarts() int64 {
 		return x.Restarts
 	}
 	return 0
+}
+
+func (x *Pool) GetAmounts() bool {
+	if x != nil {
+		return x.Amounts
+	}
+	return false
 }
 
 type Softmin struct {
@@ -2822,7 +2830,7 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x05spell\x18\x01 \x01(\x03R\x05spell\x12&\n" +
 	"\x06belief\x18\x02 \x01(\v2\x0e.record.BeliefR\x06belief\x12,\n" +
 	"\bevidence\x18\x03 \x01(\v2\x10.record.EvidenceR\bevidence\x12\x1a\n" +
-	"\bexposure\x18\x04 \x01(\x01R\bexposure\"\xd8\x01\n" +
+	"\bexposure\x18\x04 \x01(\x01R\bexposure\"\xf2\x01\n" +
 	"\x04Pool\x12\x1a\n" +
 	"\bexposure\x18\x02 \x01(\x01R\bexposure\x12\x10\n" +
 	"\x03sum\x18\x03 \x01(\x01R\x03sum\x12\x1a\n" +
@@ -2831,7 +2839,9 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x05drift\x18\x06 \x01(\x01R\x05drift\x12\x1a\n" +
 	"\boutliers\x18\a \x01(\x01R\boutliers\x12\x18\n" +
 	"\arewards\x18\b \x01(\x01R\arewards\x12\x1a\n" +
-	"\brestarts\x18\t \x01(\x03R\brestartsJ\x04\b\x01\x10\x02\"I\n" +
+	"\brestarts\x18\t \x01(\x03R\brestarts\x12\x18\n" +
+	"\aamounts\x18\n" +
+	" \x01(\bR\aamountsJ\x04\b\x01\x10\x02\"I\n" +
 	"\aSoftmin\x12\x14\n" +
 	"\x05least\x18\x01 \x01(\x01R\x05least\x12\x12\n" +
 	"\x04rate\x18\x02 \x01(\x01R\x04rate\x12\x14\n" +

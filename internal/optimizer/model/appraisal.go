@@ -143,11 +143,7 @@ func (a *Appraisal) ValueByRates(offers []Offer) {
 		record := &a.arms.Records[o.Arm]
 		o.Value, o.Variance = prior.posterior(&record.Belief)
 		o.optimism = optimism(o.Value, o.Variance, a.neglect(record, ample, &prior))
-		if record.Belief.onTrial() {
-			o.Variance *= matureWidth * matureWidth
-		} else {
-			o.Variance *= width * width
-		}
+		o.Variance *= width * width
 	}
 }
 

@@ -17,6 +17,8 @@ type Pool struct {
 	// Rewards counts those that were not zero, up to youth, and Restarts the times that the first were outliers.
 	Rewards  float64
 	Restarts int
+	// Amounts says that rewards have differed in size, as clicks do not.
+	Amounts bool
 }
 
 // Window is a fading sum of an arm's outcomes.
@@ -54,10 +56,10 @@ const (
 	commonChange, driftGain = 0.25, 2
 	// Thompson sampling explores more than pays in a short campaign, and in a long one no less will
 	// find an arm that has improved. So the posterior is narrowed, less and less as evidence nears
-	// maturity.
-	youngWidth  = 0.12
-	matureWidth = 0.75
-	maturity    = 20_000
+	// maturity. For clicks it starts narrower still, as optimism does the rest: the size of an amount is less sure.
+	youngWidth, youngClickWidth = 0.25, 0.12
+	matureWidth                 = 0.75
+	maturity                    = 20_000
 )
 
 // Scale is the typical size of a reward for a pick; 1 until there is one.
@@ -74,11 +76,15 @@ func (p *Pool) silent() bool { return !(p.Absolute > 1e-100 && p.Squares > 0 && 
 //
 //	matureWidth - (matureWidth - youngWidth) / (1 + (n / maturity)^2)
 func (p *Pool) Width() float64 {
+	young := youngClickWidth
+	if p.Amounts {
+		young = youngWidth
+	}
 	if p.silent() {
-		return youngWidth
+		return young
 	}
 	age := p.Exposure / p.prior().exposure / maturity
-	return matureWidth - (matureWidth-youngWidth)/(1+age*age)
+	return matureWidth - (matureWidth-young)/(1+age*age)
 }
 
 // observe adds the outcome of a pick, which counts for so much exposure: 1, or less in a slot that is seen less.

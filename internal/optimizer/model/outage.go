@@ -49,10 +49,11 @@ const (
 	mostStrays = 64
 )
 
-// watchOutage comes before the outcome of some exposure is observed.
-func (m *Arms) watchOutage(arm int, exposure, reward float64) {
+// watchOutage comes before the outcome of some exposure is observed. It says whether it has undone a spell that began
+// before any reward, so that nothing is left of what was learnt.
+func (m *Arms) watchOutage(arm int, exposure, reward float64) (emptied bool) {
 	if m.scored {
-		return // Its values do not rest on this evidence.
+		return false // Its values do not rest on this evidence.
 	}
 	o, r := &m.Shared.Outage, m.Edit(arm)
 	o.Outcomes++
@@ -74,7 +75,9 @@ func (m *Arms) watchOutage(arm int, exposure, reward float64) {
 	// An arm that had little part in the spell shows only that the others were poor.
 	if reward != 0 && o.countReward(r.Saved != nil && r.Saved.Exposure > 0) {
 		m.undoSpell()
+		return o.Pool.silent()
 	}
+	return false
 }
 
 // countZero starts or lengthens the spell, and says so, if the run of zeros is long and is most of what has come since.

@@ -77,14 +77,13 @@ func (p *Pool) believed(b *Belief, reward float64) (own, pooled float64) {
 	return min(reward, max(most, outlierRatio*usual)), pooled
 }
 
-// onTrial says that an arm's outliers have recurred, but may still be truncated. Its mean is then too low, so its
-// posterior is not narrowed.
-func (b *Belief) onTrial() bool { return b.Outliers > 1.5 && b.Outliers < trialRepeats+0.5 }
-
 // count notes that an outcome's reward has gone from before to after.
 func (p *Pool) count(b *Belief, before, after float64) {
 	if before == 0 && after != 0 && p.Rewards < youth {
 		p.Rewards++
+	}
+	if after != 0 && !p.silent() && math.Abs(after/p.usual()-1) > 0.01 {
+		p.Amounts = true
 	}
 	if p.isOutlier(after) && !p.isOutlier(before) {
 		p.Outliers++
@@ -103,13 +102,14 @@ func (p *Pool) misled(reward float64) bool {
 	return p.Rewards > 3*p.events() && dwarfRatio*math.Abs(reward) < p.usual()
 }
 
-// Observe adds the outcome of a pick.
-func (m *Arms) Observe(arm int, reward float64) {
-	m.watchOutage(arm, 1, reward)
+// Observe adds the outcome of a pick. It says whether all before it has proved to be an outage.
+func (m *Arms) Observe(arm int, reward float64) (emptied bool) {
+	emptied = m.watchOutage(arm, 1, reward)
 	if m.dropped(arm, reward) || m.Shared.Pool.misled(reward) {
 		m.restart()
 	}
 	m.Shared.Pool.observe(&m.Edit(arm).Belief, 1, reward)
+	return emptied
 }
 
 // Amend adds a late reward to an outcome that was observed with less.

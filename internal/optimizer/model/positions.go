@@ -44,10 +44,11 @@ func (p *Positions) Observe(position int, expected, clicks float64) {
 	slot.Expected, slot.Clicks = kept*max(slot.Expected+expected, 0), kept*slot.Clicks+clicks
 }
 
-// ObserveClicks adds a pick's clicks, 0 or 1, in a slot with some factor.
-func (m *Arms) ObserveClicks(arm int, factor, clicks float64) {
-	m.watchOutage(arm, factor, clicks)
+// ObserveClicks adds a pick's clicks, 0 or 1, in a slot with some factor. It says what Observe does.
+func (m *Arms) ObserveClicks(arm int, factor, clicks float64) (emptied bool) {
+	emptied = m.watchOutage(arm, factor, clicks)
 	m.Shared.Pool.observe(&m.Edit(arm).Belief, factor, clicks)
+	return emptied
 }
 
 // ClickRate returns the mean and the variance of an arm's chance of a click in the top slot, and the views that they

@@ -68,7 +68,7 @@ func TestAnArmThatPaysRarelyButWellIsFound(t *testing.T) {
 // Views earn a little from either arm, and more from the one that sells less.
 func TestRarePurchasesOutweighFrequentViews(t *testing.T) {
 	c, views, sales := newCaller(t, slate(2, 1)), []float64{0.002, 0.001}, []float64{0.005, 0.03}
-	share := c.meanOf(6, func() float64 {
+	share := c.meanOf(20, func() float64 {
 		return c.play(10_000, func(_, arm int) float64 { return views[arm] + 50*c.click(sales[arm]) })[1]
 	})
 	assert.Greater(t, share, 0.7)

@@ -89,7 +89,7 @@ func (l *Learner) awaitCosts(d *decision.Decision, s *budget.Settlement) {
 func (l *Learner) earnForTargets(d *decision.Decision, position int, reward float64) {
 	if len(l.costTargets) > 0 {
 		// Its cost enters the balance when it is reported, even for a round from before the target. So does this.
-		l.pacer.Earned(d.Arms[position], reward, 0, l.progress.Clock)
+		l.pacer.Earned(d.Arms[position], reward, 0, 1, l.progress.Clock)
 	}
 	for budget := range l.costTargetsOf(d, position) {
 		if !d.Has(position, decision.Counted) {

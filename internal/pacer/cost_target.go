@@ -99,8 +99,9 @@ func (p *Pacer) Expect(arm int, guess Guess, count float64, picked int64) {
 }
 
 // Earned counts the reward of a pick made with some score at some time, and returns as much of it as is credible.
-// It also says whether earlier ones have proved to be in the wrong unit.
-func (p *Pacer) Earned(arm int, reward, score float64, picked int64) (credible float64, misled bool) {
+// It also says whether earlier ones have proved to be in the wrong unit. Where only a part of the score was expected,
+// only that part of the reward is compared with it.
+func (p *Pacer) Earned(arm int, reward, score, part float64, picked int64) (credible float64, misled bool) {
 	credible, misled = p.observeReward(p.foreseen(arm, reward, score, picked), score, picked)
 	p.eachTarget(arm, picked, func(t *CostTarget) {
 		if picked < t.Since {
@@ -111,7 +112,7 @@ func (p *Pacer) Earned(arm int, reward, score float64, picked int64) (credible f
 		kept := 1 - min(math.Abs(credible)/p.Rewards.Size(), 1)/yieldMemory
 		t.Yield.Fade(kept)
 		t.Transit.Fade(kept)
-		t.Yield.Add(yield.Reward(credible, p.progress.Clock-picked))
+		t.Yield.Add(yield.Reward(part*credible, p.progress.Clock-picked))
 	})
 	return credible, misled
 }

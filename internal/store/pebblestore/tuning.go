@@ -16,9 +16,10 @@ func pebbleOptions(disk *guardedFS, opts Options) *pebble.Options {
 		Merger: adder,
 		// Named, so that an upgrade of Pebble cannot change the format unasked.
 		FormatMajorVersion: pebble.FormatTableFormatV6,
-		// Pebble takes the write buffers out of the cache: at most half of it.
+		// Pebble takes the write buffers out of the cache. A start after a crash waits until they have been written
+		// out, so larger ones would slow it.
 		CacheSize:                   opts.MemoryBytes,
-		MemTableSize:                uint64(opts.MemoryBytes / 8), //nolint:gosec // open has made it positive.
+		MemTableSize:                uint64(opts.MemoryBytes / 16), //nolint:gosec // open has made it positive.
 		MemTableStopWritesThreshold: 4,
 		// Each flush spans every session, so each compaction of level 0 rewrites the whole level below.
 		// By the time that it has this many, checkpoints have deleted most of their journals. More costs every read.

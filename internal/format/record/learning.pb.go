@@ -280,6 +280,7 @@ type Outage struct {
 	Likely        bool                   `protobuf:"varint,9,opt,name=likely,proto3" json:"likely,omitempty"`
 	Proof         float64                `protobuf:"fixed64,10,opt,name=proof,proto3" json:"proof,omitempty"`
 	First         int64                  `protobuf:"varint,11,opt,name=first,proto3" json:"first,omitempty"`
+	Gaps          float64                `protobuf:"fixed64,12,opt,name=gaps,proto3" json:"gaps,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -387,6 +388,13 @@ func (x *Outage) GetProof() float64 {
 func (x *Outage) GetFirst() int64 {
 	if x != nil {
 		return x.First
+	}
+	return 0
+}
+
+func (x *Outage) GetGaps() float64 {
+	if x != nil {
+		return x.Gaps
 	}
 	return 0
 }
@@ -2812,7 +2820,7 @@ const file_record_learning_proto_rawDesc = "" +
 	"score_unit\x18\v \x01(\v2\x11.record.UnitWatchR\tscoreUnit\x122\n" +
 	"\vreward_unit\x18\f \x01(\v2\x11.record.UnitWatchR\n" +
 	"rewardUnit\x12&\n" +
-	"\x06outage\x18\r \x01(\v2\x0e.record.OutageR\x06outageJ\x04\b\b\x10\t\"\x90\x02\n" +
+	"\x06outage\x18\r \x01(\v2\x0e.record.OutageR\x06outageJ\x04\b\b\x10\t\"\xa4\x02\n" +
 	"\x06Outage\x12\x10\n" +
 	"\x03dry\x18\x01 \x01(\x01R\x03dry\x12\x10\n" +
 	"\x03gap\x18\x02 \x01(\x01R\x03gap\x12\x16\n" +
@@ -2825,7 +2833,8 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x06likely\x18\t \x01(\bR\x06likely\x12\x14\n" +
 	"\x05proof\x18\n" +
 	" \x01(\x01R\x05proof\x12\x14\n" +
-	"\x05first\x18\v \x01(\x03R\x05first\"\x8f\x01\n" +
+	"\x05first\x18\v \x01(\x03R\x05first\x12\x12\n" +
+	"\x04gaps\x18\f \x01(\x01R\x04gaps\"\x8f\x01\n" +
 	"\x05Saved\x12\x14\n" +
 	"\x05spell\x18\x01 \x01(\x03R\x05spell\x12&\n" +
 	"\x06belief\x18\x02 \x01(\v2\x0e.record.BeliefR\x06belief\x12,\n" +

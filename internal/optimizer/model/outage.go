@@ -10,8 +10,8 @@ import (
 // arms, but whichever arm paid first afterwards would seem far the best, and keep the traffic. So once rewards have
 // come back, each arm's evidence is put back to where it stood before the spell.
 type Outage struct {
-	// Dry counts the outcomes since the last reward, and Gap is the fading mean of those from one reward to the next.
-	Dry, Gap float64
+	// Dry counts the outcomes since the last reward, and Gap is the mean of those between the last Gaps rewards.
+	Dry, Gap, Gaps float64
 	// Number counts the spells that were suspect, and Pool is from the start of the last.
 	Number int64
 	Pool   Pool
@@ -90,17 +90,15 @@ func (o *Outage) countZero(pool *Pool) bool {
 		o.Number, o.Pool, o.Outcomes = o.Number+1, *pool, o.Dry
 	}
 	o.Length, o.Outcomes, o.Rewards, o.Proof, o.Undone = o.Length+o.Outcomes, 0, 0, 0, false
-	o.Likely = o.Likely || o.First == 0 && o.Gap > 0 && o.Dry > likelyGaps*max(o.Gap-1, 0.5)
+	o.Likely = o.Likely || o.First == 0 && o.Gaps == gapMemory && o.Dry > likelyGaps*max(o.Gap-1, 0.5)
 	return true
 }
 
 // countReward says whether this one completes the proof that the spell was an outage.
 func (o *Outage) countReward(proof bool) bool {
-	gap := o.Dry + 1
-	if o.Gap > 0 {
-		gap = o.Gap + (gap-o.Gap)/gapMemory
-	}
-	o.Gap, o.Dry, o.Rewards = gap, 0, o.Rewards+1
+	o.Gaps = min(o.Gaps+1, gapMemory)
+	o.Gap += (o.Dry + 1 - o.Gap) / o.Gaps
+	o.Dry, o.Rewards = 0, o.Rewards+1
 	if proof {
 		o.Proof++
 	}

@@ -54,9 +54,9 @@ const (
 	leastRatio = 0.25
 	// A target that is added to a running session starts from up to seedRewards of its evidence on the scores.
 	seedRewards = 30
-	// Small rewards may come first, and hide a larger kind. So one that would pay for unseenPicks is allowed for, and up
-	// to mostSkew times that where rewards vary. More finds a rarer one, and spends that much beyond a target which
-	// cannot be met.
+	// Small rewards may come first, and hide a larger kind. So one that would pay for unseenPicks is allowed for,
+	// and up to mostSkew times that where rewards vary. More finds a rarer one, and spends that much beyond a target
+	// which cannot be met.
 	unseenPicks, mostSkew = 300, 10
 	// Goals get their whole subsidy where the weight is zero, and none from subsidyWeight up.
 	subsidyWeight = 0.02

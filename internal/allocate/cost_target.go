@@ -13,6 +13,7 @@ import (
 	"example.com/paceline/internal/optimizer/feasible"
 	"example.com/paceline/internal/optimizer/objective"
 	"example.com/paceline/internal/optimizer/response"
+	"example.com/paceline/internal/pacer"
 )
 
 // keepToCostTargets lowers the targets of the budgets that would spend more than their rewards pay for, and has the
@@ -30,7 +31,8 @@ func (l *Learner) keepToCostTargets(p *plan, round int64) {
 			Allowance:  l.pacer.Allowance(budget, amount, l.roundsLeft(budget, c, round), posteriors != nil),
 			constraint: c, proposal: &p.proposal, posteriors: posteriors,
 			propose: func(target float64) {
-				c.Target, l.setting.Region.Constraints[budget].Target = target, target
+				whole, trial := &l.setting.Region.Constraints[budget], target <= searches[i].Least
+				c.Target, c.Trial, whole.Target, whole.Trial = target, trial, target, trial
 				l.Optimizer.Propose(&p.proposal, p.region, p.random.ForRound(l.catalog.Seed, round))
 			},
 		}
@@ -86,14 +88,16 @@ func (l *Learner) awaitCosts(d *decision.Decision, s *budget.Settlement) {
 }
 
 // earnForTargets counts an outcome's reward, which waits with its cost.
-func (l *Learner) earnForTargets(d *decision.Decision, position int, reward float64) {
+func (l *Learner) earnForTargets(d *decision.Decision, position int, reported, screened float64) {
 	if len(l.costTargets) > 0 {
 		// Its cost enters the balance when it is reported, even for a round from before the target. So does this.
-		l.pacer.Earned(d.Arms[position], reward, 0, 1, l.progress.Clock)
+		l.pacer.Earned(d.Arms[position], pacer.Earning{
+			Reported: reported, Screened: screened, Part: 1, Picked: l.progress.Clock,
+		})
 	}
 	for budget := range l.costTargetsOf(d, position) {
 		if !d.Has(position, decision.Counted) {
-			l.pacer.Splits(budget).Wait(0, reward)
+			l.pacer.Splits(budget).Wait(0, screened)
 		}
 	}
 }
@@ -109,14 +113,14 @@ func (l *Learner) stopAwaiting(d *decision.Decision, position int) {
 	}
 }
 
-// valueForTargets gives each budget its part of a function's or gradient's value.
-func (l *Learner) valueForTargets(d *decision.Decision, update *decision.Update, value float64) {
+// valueForTargets gives each budget its part of a function's or gradient's value. A factor makes it credible.
+func (l *Learner) valueForTargets(d *decision.Decision, update *decision.Update, value, factor float64) {
 	for _, budget := range l.costTargets {
 		part := value
 		if arms := l.catalog.Covered(budget); len(arms) < len(d.Arms) {
 			part = partOf(update, objective.Scatter(d.Shares, d.Arms, l.catalog.Arms.Len()), arms, value)
 		}
-		l.pacer.Valued(budget, part, !d.Valued, d.Time)
+		l.pacer.Valued(budget, pacer.Earning{Reported: part, Screened: factor * part, Picked: d.Time}, !d.Valued)
 	}
 }
 

@@ -16,6 +16,9 @@ const closeEnough, mostTries = 1e-3, 8
 // deviations. More finds a good arm behind an unlucky start more often, and runs further over the target meanwhile.
 const doubtRewards, mostDoubt = 8, 2
 
+// With no curves to go by, a round keeps back at most mostRepaid of what its reward pays for.
+const mostRepaid = 0.15
+
 // search looks for what one round should spend of a budget with a cost target.
 type search struct {
 	pacer.Allowance
@@ -69,7 +72,11 @@ func (s *search) repay(most float64) {
 // excess returns what the proposal costs, and how far that is beyond what its reward allows.
 func (s *search) excess() (cost, excess float64) {
 	cost = s.constraint.Cost(s.proposal.X)
-	return cost, cost - s.PerReward*s.reward() - s.Credit
+	earned, credit := s.PerReward*s.reward(), s.Credit
+	if s.posteriors == nil {
+		credit = max(credit, -mostRepaid*earned) // Less spend earns less, so a debt could otherwise never be repaid.
+	}
+	return cost, cost - earned - credit
 }
 
 // reward returns that of the budget's arms. A vague curve gets the benefit of the doubt, or bad luck at the start would

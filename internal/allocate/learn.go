@@ -9,6 +9,7 @@ import (
 	"example.com/paceline/internal/optimizer"
 	"example.com/paceline/internal/optimizer/objective"
 	"example.com/paceline/internal/optimizer/response"
+	"example.com/paceline/internal/optimizer/unit"
 )
 
 // notRun are the flags of an arm that did not run at its share, and so teaches nothing.
@@ -23,23 +24,55 @@ func (l *Learner) Take(d *decision.Decision, position int, count float64) {
 }
 
 // Earn implements outcome.Learner.
-func (l *Learner) Earn(d *decision.Decision, position int, reward float64, amends bool) {
+func (l *Learner) Earn(d *decision.Decision, position int, reward unit.Reward, amends bool) (credible float64) {
 	arm, share, before := d.Arms[position], d.Shares[position], d.Reward(position)
-	l.History.Earn(arm, reward)
-	l.earnForTargets(d, position, reward)
-	if amends && l.fromOutcomes() && share > 0 && !d.Has(position, notRun) && len(l.Arms.Records) > 0 {
+	credible = reward.Amount
+	if l.teaches(d, position) {
+		l.Arms.Resize(l.catalog.Arms.Len(), nil)
 		season := l.season(arm, d.Time)
-		l.Arms.AmendShare(arm, share, before/season, (before+reward)/season)
+		credible = l.screenReward(arm, reward, share, season)
+		if amends {
+			l.Arms.AmendShare(arm, share, before/season, (before+credible)/season)
+		}
+	}
+	l.History.Earn(arm, reward.Amount, credible)
+	l.earnForTargets(d, position, reward.Amount, credible)
+	return credible
+}
+
+// teaches says whether an arm's outcome tells of its curve.
+func (l *Learner) teaches(d *decision.Decision, position int) bool {
+	return d.Shares[position] > 0 && l.fromOutcomes() && !d.Has(position, notRun)
+}
+
+// screenReward returns what is credible of the reward for a share, in a season with some factor.
+func (l *Learner) screenReward(arm int, reward unit.Reward, share, season float64) float64 {
+	amount := reward.Amount
+	reward.Amount, reward.Share, reward.Alone = amount/season, share, true
+	credible, restart := l.Arms.Screen(arm, reward)
+	if restart {
+		l.restart()
+	}
+	return amount * (credible / reward.Amount)
+}
+
+// restart forgets all that rests on the size of rewards.
+func (l *Learner) restart() {
+	l.Arms.Restart()
+	l.History.Restart()
+	l.pacer.RestartRewards()
+	if paced, ok := l.Optimizer.(*optimizer.PacedLearner); ok {
+		paced.Restart()
 	}
 }
 
 // Observe implements outcome.Learner.
 func (l *Learner) Observe(d *decision.Decision, position int) {
 	l.stopAwaiting(d, position)
-	if share := d.Shares[position]; share > 0 && l.fromOutcomes() && !d.Has(position, notRun) {
+	if l.teaches(d, position) {
 		l.Arms.Resize(l.catalog.Arms.Len(), nil)
 		arm := d.Arms[position]
-		l.Arms.ObserveShare(arm, share, d.Reward(position)/l.season(arm, d.Time))
+		l.Arms.ObserveShare(arm, d.Shares[position], d.Reward(position)/l.season(arm, d.Time))
 	}
 }
 
@@ -51,8 +84,12 @@ func (l *Learner) Reported(d *decision.Decision, update *decision.Update, costs 
 		report.Gradient, report.AtProbe = g.AtAllocation, g.AtProbe
 	}
 	if update.Valued() {
-		value, report.Eligible = l.remember(d, update), l.eligible(d)
-		l.valueForTargets(d, update, value)
+		factor, restart := l.Arms.ScreenWhole(update.Size(), l.progress.Clock)
+		if restart {
+			l.restart()
+		}
+		value, report.Eligible, report.Factor = l.remember(d, update, factor), l.eligible(d), factor
+		l.valueForTargets(d, update, value, factor)
 	} else if len(update.Results) > 0 && l.fromOutcomes() {
 		report.Curves = l.drawCurves()
 	}
@@ -94,8 +131,8 @@ func (l *Learner) drawCurves() []response.Curve {
 	return curves
 }
 
-// remember adds a reported f_t to the history, and returns what it earned.
-func (l *Learner) remember(d *decision.Decision, update *decision.Update) float64 {
+// remember adds a reported f_t to the history, and returns what it earned. A factor makes it credible.
+func (l *Learner) remember(d *decision.Decision, update *decision.Update, factor float64) float64 {
 	x := objective.Scatter(d.Shares, d.Arms, l.catalog.Arms.Len())
 	if !d.Valued {
 		l.History.Rewards.Rounds++
@@ -104,7 +141,7 @@ func (l *Learner) remember(d *decision.Decision, update *decision.Update) float6
 		l.History.AddTangent(g.Value, g.AtAllocation, x)
 		return g.Value
 	}
-	l.History.AddFunction(update.Function, x)
+	l.History.AddFunction(update.Function, x, factor)
 	return update.Function.Value(x)
 }
 

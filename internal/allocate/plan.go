@@ -91,6 +91,8 @@ func (l *Learner) propose(p *plan, query *decision.Query, horizon *pacing.Horizo
 	}
 	if l.isPaced() {
 		l.setTargets(p, horizon, round)
+		p.region.Fill = l.mustFill(p)
+		l.setting.Region.Fill = p.region.Fill
 	} else if reason := l.checkWorstRound(); reason != 0 {
 		return reason
 	}
@@ -127,9 +129,10 @@ func (l *Learner) setTargets(p *plan, horizon *pacing.Horizon, round int64) {
 		default:
 			constraint.Target = float64(l.books.RoomWithoutHolds(budget))
 		}
-		constraint.Goal = b.Pacing == spec.Goal
+		constraint.Goal, constraint.Trial = b.Pacing == spec.Goal, false
 		whole := &l.setting.Region.Constraints[budget]
 		whole.Target, whole.Goal, whole.Behind = constraint.Target, constraint.Goal, constraint.Behind
+		whole.Trial = false
 	}
 }
 

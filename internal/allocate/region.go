@@ -106,9 +106,21 @@ func (l *Learner) refreshRegion() {
 	if changed {
 		l.closeArms()
 	}
-	// Where every arm loses and there is no budget to hold back for, rewards are costs to be kept low, and the
-	// traffic still has to go somewhere.
-	region.Fill = len(l.catalog.BudgetOrder()) == 0 && l.isPaced() && l.History.AllLose(region.Max)
+}
+
+// mustFill says that every arm loses and that there is no money to hold back. Rewards are then costs to be kept low,
+// and the traffic still has to go somewhere. Where arms compete for slots, a budget that cannot bind, or that leaves
+// some arm free, is only a safeguard.
+func (l *Learner) mustFill(p *plan) bool {
+	if !l.History.AllLose(l.setting.Region.Max) {
+		return false
+	}
+	budgets := l.catalog.BudgetOrder()
+	binds := func(budget int) bool { return p.region.Constraints[budget].Target < l.setting.WorstCosts[budget] }
+	free := func(arm int) bool {
+		return p.region.Max[arm] > 0 && !slices.ContainsFunc(l.catalog.Arms.At(arm).Budgets(), binds)
+	}
+	return len(budgets) == 0 || l.catalog.Slots < len(l.armIDs) && slices.ContainsFunc(l.catalog.ArmOrder(), free)
 }
 
 // closeArms closes the arms that their budgets rule out, and opens the rest.
@@ -146,7 +158,7 @@ func (l *Learner) restrict(p *plan, query *decision.Query) {
 	whole, n := &l.setting.Region, l.catalog.Arms.Len()
 	p.region = &feasible.Region{
 		Min: make([]float64, n), Max: make([]float64, n),
-		Slots: whole.Slots, Constraints: slices.Clone(whole.Constraints), Fill: whole.Fill,
+		Slots: whole.Slots, Constraints: slices.Clone(whole.Constraints),
 	}
 	for _, arm := range query.Arms {
 		p.region.Min[arm], p.region.Max[arm] = whole.Min[arm], whole.Max[arm]

@@ -1,7 +1,10 @@
 package decision
 
 import (
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"example.com/paceline/internal/fault"
 	"example.com/paceline/internal/optimizer/objective"
@@ -19,6 +22,15 @@ type Update struct {
 	// More says that more cost will follow.
 	More     bool
 	Receipts []Receipt
+}
+
+// Size is that of its function or gradient, in the unit of rewards. A gradient vanishes at an optimum, and the value
+// beside it does not.
+func (u *Update) Size() float64 {
+	if u.Function != nil {
+		return u.Function.Size()
+	}
+	return max(floats.Norm(u.Gradient.AtAllocation, 1), math.Abs(u.Gradient.Value))
 }
 
 // Result is the outcome of one position.

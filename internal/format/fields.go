@@ -44,7 +44,7 @@ func (f field) usual() (bits uint64, tagged bool) {
 // type cannot change the format. A live field that is not to be stored has the tag `record:"-"`.
 func pairFields(live, record reflect.Type) (pairs []field) {
 	liveFields, recordFields := exportedFields(live), exportedFields(record)
-	descriptors := reflect.New(record).Interface().(proto.Message).ProtoReflect().Descriptor().Fields()
+	descriptors := descriptorOf(record).Fields()
 	for i := range descriptors.Len() {
 		name := strings.ReplaceAll(string(descriptors.Get(i).Name()), "_", "")
 		if _, found := liveFields[name]; !found {
@@ -60,6 +60,10 @@ func pairFields(live, record reflect.Type) (pairs []field) {
 		panic(fmt.Sprintf("format: %v has no field for %v.%s", record, live, unpaired.Name))
 	}
 	return pairs
+}
+
+func descriptorOf(record reflect.Type) protoreflect.MessageDescriptor {
+	return reflect.New(record).Interface().(proto.Message).ProtoReflect().Descriptor()
 }
 
 // storedKinds are the live kinds that each kind of field holds whole, in the encoding that the appender writes.

@@ -18,7 +18,7 @@ type loader func(live reflect.Value, data []byte) (length int, err error)
 var errMalformed = Damaged("a row is malformed")
 
 // structLoader reads all of its data. A number or a list that is left out gets its usual value, and a struct is left
-// as it is. It refuses a field that it does not know.
+// as it is. It skips a field whose number has been reserved, and refuses one that it does not know.
 func structLoader(live, record reflect.Type) loader {
 	fields := pairFields(live, record)
 	if len(fields) > 64 {
@@ -37,12 +37,18 @@ func structLoader(live, record reflect.Type) loader {
 		placeOf = append(placeOf, make([]int, max(number+1-len(placeOf), 0))...)
 		placeOf[number] = place + 1
 	}
+	retired := descriptorOf(record).ReservedRanges()
 	return func(value reflect.Value, data []byte) (int, error) {
 		var seen uint64
 		for rest := data; len(rest) > 0; {
 			number, wire, tagLength := protowire.ConsumeTag(rest)
 			if tagLength < 0 || int(number) >= len(placeOf) || placeOf[number] == 0 {
-				return 0, unknownField(record, rest)
+				_, _, length := protowire.ConsumeField(rest)
+				if length < 0 || !retired.Has(number) {
+					return 0, unknownField(record, rest)
+				}
+				rest = rest[length:]
+				continue
 			}
 			place := placeOf[number] - 1
 			if wire != steps[place].wire || seen&(1<<place) != 0 {

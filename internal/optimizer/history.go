@@ -49,8 +49,10 @@ type Rewards struct {
 	// Linear and Offset sum the linear terms and the tangent planes.
 	Linear []float64
 	Offset float64
-	// ByArm sums what each arm has earned, where that can be told.
-	ByArm []float64
+	// ByArm sums what each arm has earned, where that can be told. Excluded is the part that was in the wrong unit,
+	// and nil until some was.
+	ByArm    []float64
+	Excluded []float64
 	// Peaks is the largest that each arm has earned in one report, and Absolute the sizes of all its other rewards.
 	Peaks    []float64
 	Absolute []float64
@@ -68,6 +70,9 @@ func (h *History) Resize(n int, fresh []int) {
 	renew(n, fresh, &h.Plays.Shares, &h.Rewards.Linear, &h.Rewards.ByArm)
 	if h.Rewards.Peaks != nil {
 		renew(n, fresh, &h.Rewards.Peaks, &h.Rewards.Absolute)
+	}
+	if h.Rewards.Excluded != nil {
+		renew(n, fresh, &h.Rewards.Excluded)
 	}
 	if h.Plays.Credit != nil {
 		renew(n, fresh, &h.Plays.Credit)
@@ -92,6 +97,7 @@ func resizePairs(pairs []float64, before, n int, fresh []int) []float64 {
 func (h *History) Fits(n int) bool {
 	return sameLength(n, h.Plays.Shares, h.Rewards.Linear, h.Rewards.ByArm) &&
 		(len(h.Plays.Credit) == 0 || len(h.Plays.Credit) == n) &&
+		(h.Rewards.Excluded == nil || len(h.Rewards.Excluded) == n) &&
 		(h.Rewards.Peaks == nil || sameLength(n, h.Rewards.Peaks, h.Rewards.Absolute)) &&
 		(len(h.Pairwise.Sums) == 0 || len(h.Pairwise.Sums) == objective.Pairs(n)) && h.Terms.Fits(n)
 }
@@ -106,12 +112,34 @@ func (h *History) rate(arm int) float64 {
 	return h.credibleReward(arm) / max(h.Plays.Shares[arm], 1e-9)
 }
 
-// Earn credits a reward to an arm.
-func (h *History) Earn(arm int, reward float64) {
+// Earn credits a reward to an arm. Only what is credible of it is learnt from.
+func (h *History) Earn(arm int, reward, credible float64) {
+	r := &h.Rewards
 	if h.overRewards {
-		h.notePeak(arm, reward)
+		h.notePeak(arm, credible)
 	}
-	h.Rewards.ByArm[arm] += reward
+	r.ByArm[arm] += reward
+	if credible != reward {
+		numeric.Grow(&r.Excluded, len(r.ByArm))
+		r.Excluded[arm] += reward - credible
+	}
+}
+
+// Restart excludes all that has been earned.
+func (h *History) Restart() {
+	r, n := &h.Rewards, len(h.Rewards.ByArm)
+	r.Excluded = slices.Clone(r.ByArm)
+	if h.overRewards {
+		r.Peaks, r.Absolute, h.Plays.Credit = make([]float64, n), make([]float64, n), nil
+	}
+}
+
+// screened returns what an arm has earned in the right unit.
+func (r *Rewards) screened(arm int) float64 {
+	if r.Excluded == nil {
+		return r.ByArm[arm]
+	}
+	return r.ByArm[arm] - r.Excluded[arm]
 }
 
 func (h *History) notePeak(arm int, reward float64) {
@@ -133,9 +161,9 @@ func (h *History) notePeak(arm int, reward float64) {
 func (h *History) credibleReward(arm int) float64 {
 	r := &h.Rewards
 	if r.Peaks != nil && r.Absolute[arm] > 0 && math.Abs(r.Peaks[arm]) > r.Absolute[arm] {
-		return r.ByArm[arm] - r.Peaks[arm]
+		return r.screened(arm) - r.Peaks[arm]
 	}
-	return r.ByArm[arm]
+	return r.screened(arm)
 }
 
 // owed returns what fairness is owed on, and the size of one full share of it.
@@ -184,8 +212,8 @@ func (h *History) Admit(joining, staying []int) {
 	}
 }
 
-// AddFunction adds a reported reward, earned at x.
-func (h *History) AddFunction(f *objective.Function, x []float64) {
+// AddFunction adds a reported reward, earned at x. A factor makes it credible.
+func (h *History) AddFunction(f *objective.Function, x []float64, factor float64) {
 	floats.Add(h.Rewards.Linear[:len(f.Linear)], f.Linear)
 	if len(f.Pairwise) > 0 {
 		numeric.Grow(&h.Pairwise.Sums, len(f.Pairwise))
@@ -198,7 +226,7 @@ func (h *History) AddFunction(f *objective.Function, x []float64) {
 	}
 	f.AddByArm(numeric.Zeroed(&h.earned, len(x)), x)
 	for arm, reward := range h.earned {
-		h.Earn(arm, reward)
+		h.Earn(arm, reward, factor*reward)
 	}
 }
 
@@ -224,11 +252,10 @@ func (h *History) AllLose(ceilings []float64) (lost bool) {
 	if len(h.Terms.List) > 0 || r.Offset > 1e-9*floats.Norm(r.Linear, 1) {
 		return false // Some reward is not linear, and its first shares may gain.
 	}
-	sums := r.Linear
-	if r.Rounds == 0 {
-		sums = r.ByArm
-	}
-	for arm, sum := range sums {
+	for arm, sum := range r.Linear {
+		if r.Rounds == 0 {
+			sum = r.screened(arm)
+		}
 		if ceilings[arm] > 0 && sum > 0 {
 			return false
 		}

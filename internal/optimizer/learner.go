@@ -57,6 +57,8 @@ type Report struct {
 	Curves []response.Curve
 	// AtProbe is the gradient at the probe, where the decision had one.
 	AtProbe []float64
+	// Factor, unless it is zero, scales a function or gradient that is in the wrong unit, for the paced learner.
+	Factor float64
 	// Eligible marks the arms that the request allowed; nil means all.
 	Eligible []bool
 	Charges  []Charge

@@ -53,7 +53,7 @@ func (g *game) play(f *objective.Function) {
 	g.History.Rounds++
 	floats.Add(g.History.Plays.Shares, g.X)
 	g.History.Rewards.Rounds++
-	g.History.AddFunction(f, g.X)
+	g.History.AddFunction(f, g.X, 1)
 	g.report.Function = f
 	g.learner.Update(&g.report)
 }

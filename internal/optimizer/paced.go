@@ -48,6 +48,19 @@ func (l *PacedLearner) Resize(n int, fresh []int) {
 	}
 }
 
+// Restart follows a change in the unit of rewards: steps are as large, and exploration as wide, as at first.
+func (l *PacedLearner) Restart() {
+	l.Plain.restart()
+	if l.Boosted != nil {
+		l.Boosted.restart()
+	}
+	clear(l.Slopes)
+	clear(l.Offers)
+	if l.Split != nil {
+		l.Split.Steps = 0
+	}
+}
+
 // Fits implements Learner.
 func (l *PacedLearner) Fits() bool {
 	n := len(l.setting.Region.Max)

@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -53,7 +54,8 @@ func (l *PacedLearner) Update(report *Report) {
 		l.Boosted.Y = slices.Clone(l.Plain.Y)
 		l.Boosted.Squares = l.Plain.Squares * objective.Boost * objective.Boost
 	}
-	if work.climb(&l.Plain, report) && l.Boosted != nil {
+	work.climb(&l.Plain, report)
+	if l.Boosted != nil {
 		work.climb(l.Boosted, report)
 	}
 }
@@ -76,9 +78,8 @@ func (l *pacedUpdate) follow(curves []response.Curve) {
 	l.Split.step(curves, slopes, pull, l.setting.Regularizer)
 }
 
-// climb steps along grad f + grad r, or grad F + (1 - 1/e) grad r on the boosted track, and says
-// whether the report was believed.
-func (l *pacedUpdate) climb(t *Track, report *Report) bool {
+// climb steps along grad f + grad r, or grad F + (1 - 1/e) grad r on the boosted track.
+func (l *pacedUpdate) climb(t *Track, report *Report) {
 	g, factor := numeric.Zeroed(&l.gradient, len(t.X)), 1.0
 	if t == l.Boosted {
 		factor = objective.Boost // Or F would give the regularizer 1.58 times its due.
@@ -91,19 +92,20 @@ func (l *pacedUpdate) climb(t *Track, report *Report) bool {
 	default:
 		f.AddGrad(g, l.offZero(t, f))
 	}
-	if !t.believes(floats.Dot(g, g)) {
-		return false
+	credible := cmp.Or(report.Factor, 1)
+	credible *= t.truncation(credible * credible * floats.Dot(g, g))
+	if credible != 1 {
+		floats.Scale(credible, g)
 	}
 	pull, worth := l.regularize(t.X, g, factor)
 	if l.Boosted != nil && report.Function != nil {
-		t.Earned += report.Function.Value(t.X) + worth - t.Earned/leaderMemory
+		t.Earned += credible*report.Function.Value(t.X) + worth - t.Earned/leaderMemory
 	}
 	floats.AddScaled(g, factor, pull)
 	if l.Slopes != nil {
 		l.fillIn(g, report.Eligible, factor, t == &l.Plain)
 	}
 	t.step(g, &l.setting.Region)
-	return true
 }
 
 // offZero returns where to take the gradient. A saturating reward can be so steep at zero that one

@@ -52,6 +52,8 @@ const (
 	// Every arm keeps exploration / sqrt(1 + steps) of an even share, so that bad luck is found out. More finds it
 	// sooner, and spends more on poor arms.
 	exploration = 0.1
+	// leastOnTrial takes its place under a cost target that cannot be met.
+	leastOnTrial = 0.75
 	// dampingMemory, in steps, is where damping stops growing and the least share stops falling.
 	dampingMemory = 10_000
 	// spareReach is how far past its own part an arm may take up the share of those that a request leaves out.
@@ -191,6 +193,17 @@ func (s *Split) rescale(whole *feasible.Region) {
 	}
 }
 
+// spreadTrials gives every arm a part of the money that is spent to find out, or all would go to the one that is known.
+func spreadTrials(region *feasible.Region, even []float64) {
+	for b := range region.Constraints {
+		if c := &region.Constraints[b]; c.Trial {
+			for _, arm := range c.Arms {
+				region.Min[arm] = max(region.Min[arm], min(leastOnTrial*even[arm], region.Max[arm]))
+			}
+		}
+	}
+}
+
 // solve writes the model's maximum to x, and returns the constraints' multipliers. spare is how many even shares the
 // arms that are left out have freed.
 func (s *Split) solve(x []float64, region *feasible.Region, spare float64) []float64 {
@@ -216,6 +229,7 @@ func (s *Split) solve(x []float64, region *feasible.Region, spare float64) []flo
 		y[arm] = centre + metric[arm]*slope
 		bounded.Min[arm] = max(region.Min[arm], min(floor, region.Max[arm]))
 	}
+	spreadTrials(&bounded, even)
 	bounded.YieldFloors(region.Min)
 	return feasible.ProjectScaled(x, y, metric, &bounded)
 }

@@ -31,15 +31,8 @@ type Track struct {
 	// Earned is the fading sum of f + r at X, kept while there are two tracks.
 	Earned float64
 	// Prices is the fading mean of each budget's multiplier over StepSum.
-	Prices   []float64
-	Steps    float64
-	Outliers GradientOutliers
-}
-
-// GradientOutliers is the fading count of gradients that were skipped. One huge gradient in Squares would shrink
-// every later step.
-type GradientOutliers struct {
-	Recent float64
+	Prices []float64
+	Steps  float64
 }
 
 // All were set by trial on the scenario tests.
@@ -52,12 +45,9 @@ const (
 	// priceMemory, in reports, smooths the price that status shows. It moves no decision.
 	priceMemory = 50
 
-	// A gradient is an outlier if its square is outlierSquare times the sum of all before it. One that is just
-	// below cuts later steps to a third.
-	outlierSquare = 10
-	// More than outlierRepeats within about outlierMemory reports are a change of scale. Allowing more rides out a
-	// longer burst of bad reports, and ignores a real change for longer.
-	outlierRepeats, outlierMemory = 3, 100
+	// One huge gradient in Squares would shrink every later step. So a gradient's square is cut to mostOfSquares of
+	// the sum of all before it or, if that is more, to mostMeans times their mean. More is quicker to believe a prize.
+	mostOfSquares, mostMeans = 0.125, 32
 	// Within the first earlySteps, a sum that is earlyRatio times a gradient's square came from an outlier.
 	earlySteps, earlyRatio = 4, 1e4
 )
@@ -83,22 +73,20 @@ func (t *Track) project(region *feasible.Region) {
 	t.Projected = true
 }
 
-// believes says whether a gradient with this square is to be followed. It forgets first ones that were outliers.
-func (t *Track) believes(square float64) bool {
+// truncation returns the factor that cuts a gradient with this square down to size. It forgets first ones that were
+// outliers.
+func (t *Track) truncation(square float64) float64 {
 	if t.Steps <= earlySteps && square > 0 && t.Squares > earlyRatio*square {
-		t.Squares, t.Earned = 0, 0
+		t.restart()
 	}
-	t.Outliers.Recent *= 1 - 1.0/outlierMemory
-	switch {
-	case t.Squares <= 1e-200 || square <= outlierSquare*t.Squares:
-	case t.Outliers.Recent+1 > outlierRepeats:
-		t.Outliers.Recent = 0
-	default:
-		t.Outliers.Recent++
-		return false
+	most := t.Squares * max(mostOfSquares, mostMeans/max(t.Steps, 1))
+	if t.Squares <= 1e-200 || square <= most {
+		return 1
 	}
-	return true
+	return math.Sqrt(most / square)
 }
+
+func (t *Track) restart() { t.Squares, t.Earned, t.Steps = 0, 0, min(t.Steps, 1) }
 
 func (t *Track) step(g []float64, region *feasible.Region) {
 	if t.Projected {

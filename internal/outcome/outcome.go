@@ -5,6 +5,7 @@ package outcome
 import (
 	"example.com/paceline/internal/decision"
 	"example.com/paceline/internal/fact"
+	"example.com/paceline/internal/optimizer/unit"
 	"example.com/paceline/internal/spec"
 )
 
@@ -12,8 +13,9 @@ import (
 type Learner interface {
 	// Take counts the arm as acted on or, with a count of -1, takes that back.
 	Take(d *decision.Decision, position int, count float64)
-	// Earn credits a reward, before it is added to the decision. amends says that the outcome has been observed.
-	Earn(d *decision.Decision, position int, reward float64, amends bool)
+	// Earn credits a reward, and returns as much of it as is to be learnt from, which is then added to the decision.
+	// amends says that the outcome has been observed.
+	Earn(d *decision.Decision, position int, reward unit.Reward, amends bool) (credible float64)
 	// Observe takes in the outcome, once it has had time to come.
 	Observe(d *decision.Decision, position int)
 }
@@ -113,9 +115,12 @@ func (t *Tracker) take(d *decision.Decision, result *decision.Result) {
 	}
 	t.setWithdrawn(d, position, !d.Has(position, decision.Shown))
 	if result.Reward != 0 {
+		reward := unit.Reward{
+			Amount: result.Reward, Share: 1, Time: t.progress.Clock, Age: age, OtherKind: d.Reward(position) != 0,
+		}
 		// A gradient or function has told the learner all that the decision earned.
-		t.learner.Earn(d, position, result.Reward, d.Has(position, decision.Counted) && !d.Valued)
-		d.AddReward(position, result.Reward)
+		amends := d.Has(position, decision.Counted) && !d.Valued
+		d.AddReward(position, t.learner.Earn(d, position, reward, amends))
 		t.Reward += result.Reward
 	} else if !result.Unused && !result.Clicked {
 		t.Delay.BadNews = true

@@ -36,6 +36,7 @@ type CostTarget struct {
 	Transit yield.Transit
 	// Picks counts the recent ones, up to pickMemory. Predicted and Correction are their means.
 	Picks, Predicted, Correction float64
+	Trials                       Trials
 	// Splits is for allocations, which have no use for predictions.
 	Splits Splits
 }
@@ -98,35 +99,48 @@ func (p *Pacer) Expect(arm int, guess Guess, count float64, picked int64) {
 	})
 }
 
-// Earned counts the reward of a pick made with some score at some time, and returns as much of it as is credible.
-// It also says whether earlier ones have proved to be in the wrong unit. Where only a part of the score was expected,
-// only that part of the reward is compared with it.
-func (p *Pacer) Earned(arm int, reward, score, part float64, picked int64) (credible float64, misled bool) {
-	credible, misled = p.observeReward(p.foreseen(arm, reward, score, picked), score, picked)
-	p.eachTarget(arm, picked, func(t *CostTarget) {
-		if picked < t.Since {
+// Earning is a reward for a pick made at some time.
+type Earning struct {
+	// Reported is as the caller gave it, and Screened without a burst in the wrong unit.
+	Reported, Screened float64
+	// Score is the pick's, of which only a Part was expected. Only that part of the reward is compared with it.
+	Score, Part float64
+	Picked      int64
+}
+
+// Earned counts an arm's reward, and returns as much of it as is credible.
+func (p *Pacer) Earned(arm int, e Earning) (credible float64) {
+	now := p.progress.Clock
+	credible = p.Rewards.Observe(p.foreseen(arm, e.Screened, e.Score, e.Picked), e.Score, e.Picked, now)
+	p.eachTarget(arm, e.Picked, func(t *CostTarget) {
+		if e.Picked < t.Since {
 			t.Carried += credible
 		} else {
-			t.Reward, t.Excluded = t.Reward+reward, t.Excluded+reward-credible
+			t.Reward, t.Excluded = t.Reward+e.Reported, t.Excluded+e.Reported-credible
 		}
 		kept := 1 - min(math.Abs(credible)/p.Rewards.Size(), 1)/yieldMemory
 		t.Yield.Fade(kept)
 		t.Transit.Fade(kept)
-		t.Yield.Add(yield.Reward(part*credible, p.progress.Clock-picked))
+		t.Yield.Add(yield.Reward(e.Part*credible, now-e.Picked))
 	})
-	return credible, misled
+	return credible
 }
 
-// observeReward takes away each target's surplus where rewards have misled, as it may never have been earned.
-func (p *Pacer) observeReward(reward, score float64, picked int64) (credible float64, misled bool) {
-	credible, misled = p.Rewards.Observe(reward, score, picked, p.progress.Clock)
-	for budget := 0; misled && budget < p.Budgets.Len(); budget++ {
-		if cost, _ := p.Achieved(budget); p.HasTarget(budget) {
-			t := p.Budgets.Edit(budget).Target
-			t.Excluded += max(t.Reward-t.Excluded+t.Carried-cost/t.Most, 0)
+// RestartRewards follows a change of their unit. Each target loses its surplus, which may never have been earned, and
+// a debt that came from losses.
+func (p *Pacer) RestartRewards() {
+	p.Rewards.Restart()
+	for budget := range p.Budgets.Len() {
+		if !p.HasTarget(budget) {
+			continue
 		}
+		cost, _ := p.Achieved(budget)
+		t := p.Budgets.Edit(budget).Target
+		if earned := t.Reward - t.Excluded + t.Carried; earned < 0 || earned > cost/t.Most {
+			t.Excluded += earned - cost/t.Most
+		}
+		t.Splits.Values, t.Splits.Valued = 0, 0
 	}
-	return credible, misled
 }
 
 // ForgetYields drops what rewards have shown of the predictions, for the session and for each target.
@@ -202,6 +216,8 @@ type TargetPrice struct {
 	BreakEven, Weight float64
 	// Barren says that a long trial has brought no reward at all.
 	Barren bool
+	// Trial says that the target has been missed by far, and that the next pick is to be made as at the start.
+	Trial bool
 }
 
 // Raise returns the price of a unit of money under both a budget and its target.
@@ -230,6 +246,10 @@ func (p *Pacer) TargetPrice(budget int) TargetPrice {
 	noise := math.Sqrt(max(ahead*cost, most*ratio*pending, 1) * (v.Price.CostSize() + most*size))
 	price := TargetPrice{
 		Weight: math.Exp(-targetStep * max(balance, 0) / noise), Barren: p.Rewards.Count == 0 && ratio < leastRatio,
+	}
+	price.Trial = -balance > trialErrors*noise && p.Rewards.Count > 0 && t.Trials.due(p.progress.Rounds)
+	if price.Trial {
+		ratio = max(ratio, 1)
 	}
 	switch {
 	case v.terms.sold:

@@ -44,11 +44,14 @@ func (s *Splits) Wait(cost, reward float64) {
 }
 
 // Valued counts a budget's part of a function's or gradient's value. first says that its round has had none before.
-func (p *Pacer) Valued(budget int, value float64, first bool, decided int64) {
-	credible, _ := p.observeReward(value, 0, decided)
+func (p *Pacer) Valued(budget int, e Earning, first bool) {
+	credible := 0.0
+	if e.Screened != 0 {
+		credible = p.Rewards.Observe(e.Screened, 0, e.Picked, p.progress.Clock)
+	}
 	t := p.Budgets.Edit(budget).Target
-	t.Reward += value
-	t.Excluded += value - credible
+	t.Reward += e.Reported
+	t.Excluded += e.Reported - credible
 	s := &t.Splits
 	if first {
 		s.Values, s.Valued = s.Values*(1-1.0/valueMemory), s.Valued*(1-1.0/valueMemory)+1
@@ -78,6 +81,10 @@ func (p *Pacer) Allowance(budget int, amount, roundsLeft float64, taught bool) A
 		least = amount
 	case t.Reward != 0 || taught:
 		least *= trialPart
+		if count < s.Rounds/2 {
+			// Sparse rewards need more to show a change: as much as Trials allow for picks.
+			least = max(least, min(math.Sqrt(amount*b.MaxCostPerReward*p.Rewards.Size()/(2*s.Rounds)), amount))
+		}
 	}
 	return Allowance{
 		PerReward: b.MaxCostPerReward, Credit: balance / horizon, Least: least, Recent: s.Values / max(s.Valued, 1),

@@ -57,15 +57,14 @@ func (l *Learner) expect(d *decision.Decision, position int, count float64) {
 }
 
 // earned compares a pick's reward with what was expected.
-func (l *Learner) earned(d *decision.Decision, position int, reward float64) {
+func (l *Learner) earned(d *decision.Decision, position int, reported, screened float64) {
 	score, part := d.Score(position), 1.0
 	if score > 0 {
 		part = l.credibleScore(d, position) / score
 	}
-	credible, misled := l.pacer.Earned(d.Arms[position], reward, score, part, d.Time)
-	if misled {
-		l.recalibrate()
-	}
+	credible := l.pacer.Earned(d.Arms[position], pacer.Earning{
+		Reported: reported, Screened: screened, Score: score, Part: part, Picked: d.Time,
+	})
 	if l.catalog.Action.Traits().Scored && score > 0 {
 		l.addYield(d.Arms[position], yield.Reward(part*credible, l.progress.Clock-d.Time))
 		l.learnPosition(position, 0, max(part*credible, 0))

@@ -6,6 +6,7 @@ import (
 	"example.com/paceline/internal/budget"
 	"example.com/paceline/internal/decision"
 	"example.com/paceline/internal/fact"
+	"example.com/paceline/internal/optimizer/unit"
 	"example.com/paceline/internal/status"
 )
 
@@ -50,8 +51,8 @@ func (a Auctioneer) Decided(round *fact.Decided, d *decision.Decision) {
 }
 
 // Earn implements outcome.Learner. A reward, such as a sale, is only added up.
-func (a Auctioneer) Earn(d *decision.Decision, position int, reward float64, _ bool) {
-	a.Learner.Earn(d, position, reward, false)
+func (a Auctioneer) Earn(d *decision.Decision, position int, reward unit.Reward, _ bool) (credible float64) {
+	return a.Learner.Earn(d, position, reward, false)
 }
 
 // Observe takes in whether a pick was clicked, once the click has had time to come.
@@ -62,9 +63,7 @@ func (a Auctioneer) Observe(d *decision.Decision, position int) {
 		if d.Has(position, decision.Clicked) {
 			clicks = 1
 		}
-		if a.Arms.ObserveClicks(d.Arms[position], a.Positions.Factor(position), clicks) {
-			a.Regression.Restart()
-		}
+		a.followArms(a.Arms.ObserveClicks(d.Arms[position], a.Positions.Factor(position), clicks))
 		a.Positions.Observe(position, d.Score(position), clicks)
 		a.fit(d, position, 0, clicks)
 	}

@@ -4,10 +4,11 @@ package pick
 func (l *Learner) applyTarget(q *Quote) {
 	target := l.pacer.TargetPrice(q.Budget)
 	q.Holds, q.Ahead = l.pacer.Costs.At(q.Resource).Holds, q.Ahead || target.Barren
+	// Until the first reward, a slate's offers have no value in units of reward.
 	switch {
 	case q.Sold:
 		q.PerUnit = target.Raise(1+q.PerUnit) - 1 // A seller's money costs it 1, beside its budget's price.
-	case l.catalog.Action.Traits().Scored || !l.Arms.Silent(): // Until then, offers have no value in units of reward.
+	case l.catalog.Action.Traits().Scored || !l.Arms.Silent() && !target.Trial:
 		q.PerUnit, q.Withheld = target.Raise(q.PerUnit), target.Withheld()
 	}
 }

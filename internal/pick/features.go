@@ -5,6 +5,7 @@ import (
 
 	"example.com/paceline/internal/feature"
 	"example.com/paceline/internal/optimizer/regression"
+	"example.com/paceline/internal/optimizer/yield"
 )
 
 // Features are a round's, with the model that values them.
@@ -67,6 +68,9 @@ func ScoresByFeatures(r *Round) {
 		switch o := &r.Offers[i]; {
 		case r.Candidates[i].Scored && ready && (o.Value > 0 || f.model.Range.Low < 0):
 			f.corrections[i], o.Variance = f.predictor.Correct(f.of(i))
+			if o.Value > 0 && r.Appraisal.Losing() { // Or nothing would be shown, and so nothing learnt, ever again.
+				f.corrections[i] = max(f.corrections[i], (yield.LeastFactor-1)*o.Value)
+			}
 		case r.Candidates[i].Scored:
 		case ready:
 			predicted, worth := f.predictor.Predict(f.of(i)), f.model.ScoreWorth()

@@ -3,11 +3,14 @@ package pick
 import (
 	"errors"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.com/paceline/internal/budget"
 	"example.com/paceline/internal/decision"
 	"example.com/paceline/internal/fact"
 	"example.com/paceline/internal/optimizer/model"
 	"example.com/paceline/internal/optimizer/regression"
+	"example.com/paceline/internal/optimizer/unit"
 	"example.com/paceline/internal/pacer"
 	"example.com/paceline/internal/problem"
 	"example.com/paceline/internal/spec"
@@ -98,6 +101,7 @@ func (l *Learner) countRound(round *fact.Decided, d *decision.Decision) {
 	for position, arm := range d.Arms {
 		l.countPick(d, position, 1)
 		l.Arms.Edit(arm).Pending++
+		l.pacer.CountTrials(arm)
 		for _, budget := range l.catalog.Arms.At(arm).Budgets() {
 			hold := decision.FindHold(d.Holds, l.catalog.Budgets.At(budget).ResourceIndex())
 			l.pacer.Held(budget, hold.Amounts[position])
@@ -140,22 +144,43 @@ func (l *Learner) countPick(d *decision.Decision, position int, count float64) {
 }
 
 // Earn implements outcome.Learner.
-func (l *Learner) Earn(d *decision.Decision, position int, reward float64, amends bool) {
-	if amends {
-		l.Arms.Amend(d.Arms[position], d.Reward(position), reward)
-		l.fit(d, position, d.Reward(position), d.Reward(position)+reward)
+func (l *Learner) Earn(d *decision.Decision, position int, reward unit.Reward, amends bool) (credible float64) {
+	arm, before := d.Arms[position], d.Reward(position)
+	credible, restart := l.Arms.Screen(arm, reward)
+	if restart {
+		l.restart()
 	}
-	l.Arms.Earn(d.Arms[position], reward)
-	l.earned(d, position, reward)
+	if amends {
+		l.followArms(l.Arms.Amend(arm, before, credible))
+		l.fit(d, position, before, before+credible)
+	}
+	l.Arms.Earn(arm, reward.Amount, credible)
+	l.earned(d, position, reward.Amount, credible)
+	return credible
+}
+
+// restart forgets all that rests on the size of rewards. What an auction learns of its arms is their clicks.
+func (l *Learner) restart() {
+	if !l.catalog.Action.Traits().Sells {
+		l.Arms.Restart()
+		l.Regression.Restart()
+	}
+	l.recalibrate()
+	l.pacer.RestartRewards()
+}
+
+// followArms has the model of features start again with the arms' evidence.
+func (l *Learner) followArms(emptied bool) {
+	if emptied {
+		l.Regression.Restart()
+	}
 }
 
 // Observe implements outcome.Learner.
 func (l *Learner) Observe(d *decision.Decision, position int) {
 	l.Arms.Edit(d.Arms[position]).Pending--
 	if !d.Has(position, decision.Unused) {
-		if l.Arms.Observe(d.Arms[position], d.Reward(position)) {
-			l.Regression.Restart()
-		}
+		l.followArms(l.Arms.Observe(d.Arms[position], d.Reward(position)))
 		l.fit(d, position, 0, d.Reward(position))
 	}
 }
@@ -195,21 +220,27 @@ func (l *Learner) Reported(d *decision.Decision, update *decision.Update, _ []bu
 	d.CountAt = 0
 	gains, earned := make([]float64, len(x)), make([]float64, len(x))
 	if f := update.Function; f == nil {
-		value, gains = update.Gradient.Value, update.Gradient.AtAllocation
-		earned = gains
+		value = update.Gradient.Value
+		copy(gains, update.Gradient.AtAllocation)
+		copy(earned, gains)
 	} else {
 		value = f.Value(x)
 		f.AddGrad(gains, x)
 		f.AddByArm(earned, x)
-		for _, arm := range d.Arms {
-			l.Arms.Earn(arm, earned[arm])
-		}
+	}
+	factor, restart := l.Arms.ScreenWhole(update.Size(), l.progress.Clock)
+	if restart {
+		l.restart()
 	}
 	for position, arm := range d.Arms {
+		if update.Function != nil {
+			l.Arms.Earn(arm, earned[arm], factor*earned[arm])
+		}
 		if earned[arm] != 0 {
-			l.earned(d, position, earned[arm])
+			l.earned(d, position, earned[arm], factor*earned[arm])
 		}
 	}
+	floats.Scale(factor, gains)
 	for _, arm := range update.Described {
 		l.Arms.Observe(arm, gains[arm])
 	}

@@ -147,8 +147,9 @@ type Shared struct {
 	ScoreOutliers float64                `protobuf:"fixed64,9,opt,name=score_outliers,json=scoreOutliers,proto3" json:"score_outliers,omitempty"`
 	Gains         bool                   `protobuf:"varint,10,opt,name=gains,proto3" json:"gains,omitempty"`
 	ScoreUnit     *UnitWatch             `protobuf:"bytes,11,opt,name=score_unit,json=scoreUnit,proto3" json:"score_unit,omitempty"`
-	RewardUnit    *UnitWatch             `protobuf:"bytes,12,opt,name=reward_unit,json=rewardUnit,proto3" json:"reward_unit,omitempty"`
 	Outage        *Outage                `protobuf:"bytes,13,opt,name=outage,proto3" json:"outage,omitempty"`
+	Screen        *RewardScreen          `protobuf:"bytes,14,opt,name=screen,proto3" json:"screen,omitempty"`
+	Wholes        *RewardSizes           `protobuf:"bytes,15,opt,name=wholes,proto3" json:"wholes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -253,18 +254,353 @@ func (x *Shared) GetScoreUnit() *UnitWatch {
 	return nil
 }
 
-func (x *Shared) GetRewardUnit() *UnitWatch {
-	if x != nil {
-		return x.RewardUnit
-	}
-	return nil
-}
-
 func (x *Shared) GetOutage() *Outage {
 	if x != nil {
 		return x.Outage
 	}
 	return nil
+}
+
+func (x *Shared) GetScreen() *RewardScreen {
+	if x != nil {
+		return x.Screen
+	}
+	return nil
+}
+
+func (x *Shared) GetWholes() *RewardSizes {
+	if x != nil {
+		return x.Wholes
+	}
+	return nil
+}
+
+type UnitWatch struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Level         float64                `protobuf:"fixed64,1,opt,name=level,proto3" json:"level,omitempty"`
+	Count         float64                `protobuf:"fixed64,2,opt,name=count,proto3" json:"count,omitempty"`
+	Run           float64                `protobuf:"fixed64,3,opt,name=run,proto3" json:"run,omitempty"`
+	Sum           float64                `protobuf:"fixed64,4,opt,name=sum,proto3" json:"sum,omitempty"`
+	Drops         int64                  `protobuf:"varint,5,opt,name=drops,proto3" json:"drops,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnitWatch) Reset() {
+	*x = UnitWatch{}
+	mi := &file_record_learning_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnitWatch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnitWatch) ProtoMessage() {}
+
+func (x *UnitWatch) ProtoReflect() protoreflect.Message {
+	mi := &file_record_learning_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnitWatch.ProtoReflect.Descriptor instead.
+func (*UnitWatch) Descriptor() ([]byte, []int) {
+	return file_record_learning_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *UnitWatch) GetLevel() float64 {
+	if x != nil {
+		return x.Level
+	}
+	return 0
+}
+
+func (x *UnitWatch) GetCount() float64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *UnitWatch) GetRun() float64 {
+	if x != nil {
+		return x.Run
+	}
+	return 0
+}
+
+func (x *UnitWatch) GetSum() float64 {
+	if x != nil {
+		return x.Sum
+	}
+	return 0
+}
+
+func (x *UnitWatch) GetDrops() int64 {
+	if x != nil {
+		return x.Drops
+	}
+	return 0
+}
+
+type RewardScreen struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	All           *RewardSizes           `protobuf:"bytes,1,opt,name=all,proto3" json:"all,omitempty"`
+	Age           float64                `protobuf:"fixed64,2,opt,name=age,proto3" json:"age,omitempty"`
+	Discredited   float64                `protobuf:"fixed64,3,opt,name=discredited,proto3" json:"discredited,omitempty"`
+	Restarts      int64                  `protobuf:"varint,4,opt,name=restarts,proto3" json:"restarts,omitempty"`
+	Rewards       float64                `protobuf:"fixed64,5,opt,name=rewards,proto3" json:"rewards,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RewardScreen) Reset() {
+	*x = RewardScreen{}
+	mi := &file_record_learning_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RewardScreen) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RewardScreen) ProtoMessage() {}
+
+func (x *RewardScreen) ProtoReflect() protoreflect.Message {
+	mi := &file_record_learning_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RewardScreen.ProtoReflect.Descriptor instead.
+func (*RewardScreen) Descriptor() ([]byte, []int) {
+	return file_record_learning_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *RewardScreen) GetAll() *RewardSizes {
+	if x != nil {
+		return x.All
+	}
+	return nil
+}
+
+func (x *RewardScreen) GetAge() float64 {
+	if x != nil {
+		return x.Age
+	}
+	return 0
+}
+
+func (x *RewardScreen) GetDiscredited() float64 {
+	if x != nil {
+		return x.Discredited
+	}
+	return 0
+}
+
+func (x *RewardScreen) GetRestarts() int64 {
+	if x != nil {
+		return x.Restarts
+	}
+	return 0
+}
+
+func (x *RewardScreen) GetRewards() float64 {
+	if x != nil {
+		return x.Rewards
+	}
+	return 0
+}
+
+type RewardSizes struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Count         float64                `protobuf:"fixed64,1,opt,name=count,proto3" json:"count,omitempty"`
+	Total         float64                `protobuf:"fixed64,2,opt,name=total,proto3" json:"total,omitempty"`
+	Mean          float64                `protobuf:"fixed64,3,opt,name=mean,proto3" json:"mean,omitempty"`
+	Absolute      float64                `protobuf:"fixed64,4,opt,name=absolute,proto3" json:"absolute,omitempty"`
+	Square        float64                `protobuf:"fixed64,5,opt,name=square,proto3" json:"square,omitempty"`
+	Log           float64                `protobuf:"fixed64,6,opt,name=log,proto3" json:"log,omitempty"`
+	Share         float64                `protobuf:"fixed64,7,opt,name=share,proto3" json:"share,omitempty"`
+	Rise          *Run                   `protobuf:"bytes,8,opt,name=rise,proto3" json:"rise,omitempty"`
+	Fall          *Run                   `protobuf:"bytes,9,opt,name=fall,proto3" json:"fall,omitempty"`
+	Bursts        float64                `protobuf:"fixed64,10,opt,name=bursts,proto3" json:"bursts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RewardSizes) Reset() {
+	*x = RewardSizes{}
+	mi := &file_record_learning_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RewardSizes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RewardSizes) ProtoMessage() {}
+
+func (x *RewardSizes) ProtoReflect() protoreflect.Message {
+	mi := &file_record_learning_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RewardSizes.ProtoReflect.Descriptor instead.
+func (*RewardSizes) Descriptor() ([]byte, []int) {
+	return file_record_learning_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *RewardSizes) GetCount() float64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *RewardSizes) GetTotal() float64 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
+}
+
+func (x *RewardSizes) GetMean() float64 {
+	if x != nil {
+		return x.Mean
+	}
+	return 0
+}
+
+func (x *RewardSizes) GetAbsolute() float64 {
+	if x != nil {
+		return x.Absolute
+	}
+	return 0
+}
+
+func (x *RewardSizes) GetSquare() float64 {
+	if x != nil {
+		return x.Square
+	}
+	return 0
+}
+
+func (x *RewardSizes) GetLog() float64 {
+	if x != nil {
+		return x.Log
+	}
+	return 0
+}
+
+func (x *RewardSizes) GetShare() float64 {
+	if x != nil {
+		return x.Share
+	}
+	return 0
+}
+
+func (x *RewardSizes) GetRise() *Run {
+	if x != nil {
+		return x.Rise
+	}
+	return nil
+}
+
+func (x *RewardSizes) GetFall() *Run {
+	if x != nil {
+		return x.Fall
+	}
+	return nil
+}
+
+func (x *RewardSizes) GetBursts() float64 {
+	if x != nil {
+		return x.Bursts
+	}
+	return 0
+}
+
+type Run struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Length        float64                `protobuf:"fixed64,1,opt,name=length,proto3" json:"length,omitempty"`
+	Since         int64                  `protobuf:"varint,2,opt,name=since,proto3" json:"since,omitempty"`
+	Withheld      bool                   `protobuf:"varint,3,opt,name=withheld,proto3" json:"withheld,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Run) Reset() {
+	*x = Run{}
+	mi := &file_record_learning_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Run) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Run) ProtoMessage() {}
+
+func (x *Run) ProtoReflect() protoreflect.Message {
+	mi := &file_record_learning_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Run.ProtoReflect.Descriptor instead.
+func (*Run) Descriptor() ([]byte, []int) {
+	return file_record_learning_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Run) GetLength() float64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+func (x *Run) GetSince() int64 {
+	if x != nil {
+		return x.Since
+	}
+	return 0
+}
+
+func (x *Run) GetWithheld() bool {
+	if x != nil {
+		return x.Withheld
+	}
+	return false
 }
 
 type Outage struct {
@@ -287,7 +623,7 @@ type Outage struct {
 
 func (x *Outage) Reset() {
 	*x = Outage{}
-	mi := &file_record_learning_proto_msgTypes[3]
+	mi := &file_record_learning_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -299,7 +635,7 @@ func (x *Outage) String() string {
 func (*Outage) ProtoMessage() {}
 
 func (x *Outage) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[3]
+	mi := &file_record_learning_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -312,7 +648,7 @@ func (x *Outage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outage.ProtoReflect.Descriptor instead.
 func (*Outage) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{3}
+	return file_record_learning_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Outage) GetDry() float64 {
@@ -411,7 +747,7 @@ type Saved struct {
 
 func (x *Saved) Reset() {
 	*x = Saved{}
-	mi := &file_record_learning_proto_msgTypes[4]
+	mi := &file_record_learning_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -423,7 +759,7 @@ func (x *Saved) String() string {
 func (*Saved) ProtoMessage() {}
 
 func (x *Saved) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[4]
+	mi := &file_record_learning_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -436,7 +772,7 @@ func (x *Saved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Saved.ProtoReflect.Descriptor instead.
 func (*Saved) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{4}
+	return file_record_learning_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Saved) GetSpell() int64 {
@@ -484,7 +820,7 @@ type Pool struct {
 
 func (x *Pool) Reset() {
 	*x = Pool{}
-	mi := &file_record_learning_proto_msgTypes[5]
+	mi := &file_record_learning_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -496,7 +832,7 @@ func (x *Pool) String() string {
 func (*Pool) ProtoMessage() {}
 
 func (x *Pool) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[5]
+	mi := &file_record_learning_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -509,7 +845,7 @@ func (x *Pool) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pool.ProtoReflect.Descriptor instead.
 func (*Pool) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{5}
+	return file_record_learning_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Pool) GetExposure() float64 {
@@ -586,7 +922,7 @@ type Softmin struct {
 
 func (x *Softmin) Reset() {
 	*x = Softmin{}
-	mi := &file_record_learning_proto_msgTypes[6]
+	mi := &file_record_learning_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -598,7 +934,7 @@ func (x *Softmin) String() string {
 func (*Softmin) ProtoMessage() {}
 
 func (x *Softmin) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[6]
+	mi := &file_record_learning_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -611,7 +947,7 @@ func (x *Softmin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Softmin.ProtoReflect.Descriptor instead.
 func (*Softmin) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{6}
+	return file_record_learning_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Softmin) GetLeast() float64 {
@@ -657,13 +993,14 @@ type ArmRecord struct {
 	Correction    float64                `protobuf:"fixed64,21,opt,name=correction,proto3" json:"correction,omitempty"`
 	Bids          *BidCounts             `protobuf:"bytes,22,opt,name=bids,proto3" json:"bids,omitempty"`
 	Saved         *Saved                 `protobuf:"bytes,23,opt,name=saved,proto3" json:"saved,omitempty"`
+	Sizes         *RewardSizes           `protobuf:"bytes,24,opt,name=sizes,proto3" json:"sizes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ArmRecord) Reset() {
 	*x = ArmRecord{}
-	mi := &file_record_learning_proto_msgTypes[7]
+	mi := &file_record_learning_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -675,7 +1012,7 @@ func (x *ArmRecord) String() string {
 func (*ArmRecord) ProtoMessage() {}
 
 func (x *ArmRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[7]
+	mi := &file_record_learning_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -688,7 +1025,7 @@ func (x *ArmRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ArmRecord.ProtoReflect.Descriptor instead.
 func (*ArmRecord) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{7}
+	return file_record_learning_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ArmRecord) GetBelief() *Belief {
@@ -831,6 +1168,13 @@ func (x *ArmRecord) GetSaved() *Saved {
 	return nil
 }
 
+func (x *ArmRecord) GetSizes() *RewardSizes {
+	if x != nil {
+		return x.Sizes
+	}
+	return nil
+}
+
 type BidCounts struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Won           int64                  `protobuf:"varint,1,opt,name=won,proto3" json:"won,omitempty"`
@@ -842,7 +1186,7 @@ type BidCounts struct {
 
 func (x *BidCounts) Reset() {
 	*x = BidCounts{}
-	mi := &file_record_learning_proto_msgTypes[8]
+	mi := &file_record_learning_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -854,7 +1198,7 @@ func (x *BidCounts) String() string {
 func (*BidCounts) ProtoMessage() {}
 
 func (x *BidCounts) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[8]
+	mi := &file_record_learning_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -867,7 +1211,7 @@ func (x *BidCounts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BidCounts.ProtoReflect.Descriptor instead.
 func (*BidCounts) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{8}
+	return file_record_learning_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *BidCounts) GetWon() int64 {
@@ -907,7 +1251,7 @@ type WinCurves struct {
 
 func (x *WinCurves) Reset() {
 	*x = WinCurves{}
-	mi := &file_record_learning_proto_msgTypes[9]
+	mi := &file_record_learning_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -919,7 +1263,7 @@ func (x *WinCurves) String() string {
 func (*WinCurves) ProtoMessage() {}
 
 func (x *WinCurves) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[9]
+	mi := &file_record_learning_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -932,7 +1276,7 @@ func (x *WinCurves) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WinCurves.ProtoReflect.Descriptor instead.
 func (*WinCurves) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{9}
+	return file_record_learning_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *WinCurves) GetCurves() []*WinCurve {
@@ -1005,7 +1349,7 @@ type WinCurve struct {
 
 func (x *WinCurve) Reset() {
 	*x = WinCurve{}
-	mi := &file_record_learning_proto_msgTypes[10]
+	mi := &file_record_learning_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1017,7 +1361,7 @@ func (x *WinCurve) String() string {
 func (*WinCurve) ProtoMessage() {}
 
 func (x *WinCurve) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[10]
+	mi := &file_record_learning_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1030,7 +1374,7 @@ func (x *WinCurve) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WinCurve.ProtoReflect.Descriptor instead.
 func (*WinCurve) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{10}
+	return file_record_learning_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *WinCurve) GetBand() int64 {
@@ -1089,7 +1433,7 @@ type Belief struct {
 
 func (x *Belief) Reset() {
 	*x = Belief{}
-	mi := &file_record_learning_proto_msgTypes[11]
+	mi := &file_record_learning_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1101,7 +1445,7 @@ func (x *Belief) String() string {
 func (*Belief) ProtoMessage() {}
 
 func (x *Belief) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[11]
+	mi := &file_record_learning_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1114,7 +1458,7 @@ func (x *Belief) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Belief.ProtoReflect.Descriptor instead.
 func (*Belief) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{11}
+	return file_record_learning_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Belief) GetExposure() float64 {
@@ -1169,7 +1513,7 @@ type Window struct {
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_record_learning_proto_msgTypes[12]
+	mi := &file_record_learning_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1181,7 +1525,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[12]
+	mi := &file_record_learning_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1194,7 +1538,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{12}
+	return file_record_learning_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Window) GetExposure() float32 {
@@ -1222,7 +1566,7 @@ type Quota struct {
 
 func (x *Quota) Reset() {
 	*x = Quota{}
-	mi := &file_record_learning_proto_msgTypes[13]
+	mi := &file_record_learning_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1234,7 +1578,7 @@ func (x *Quota) String() string {
 func (*Quota) ProtoMessage() {}
 
 func (x *Quota) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[13]
+	mi := &file_record_learning_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1247,7 +1591,7 @@ func (x *Quota) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quota.ProtoReflect.Descriptor instead.
 func (*Quota) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{13}
+	return file_record_learning_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Quota) GetRequests() float64 {
@@ -1283,7 +1627,7 @@ type Response struct {
 
 func (x *Response) Reset() {
 	*x = Response{}
-	mi := &file_record_learning_proto_msgTypes[14]
+	mi := &file_record_learning_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1295,7 +1639,7 @@ func (x *Response) String() string {
 func (*Response) ProtoMessage() {}
 
 func (x *Response) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[14]
+	mi := &file_record_learning_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1308,7 +1652,7 @@ func (x *Response) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Response.ProtoReflect.Descriptor instead.
 func (*Response) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{14}
+	return file_record_learning_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Response) GetSpread() float64 {
@@ -1349,7 +1693,7 @@ type Season struct {
 
 func (x *Season) Reset() {
 	*x = Season{}
-	mi := &file_record_learning_proto_msgTypes[15]
+	mi := &file_record_learning_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1361,7 +1705,7 @@ func (x *Season) String() string {
 func (*Season) ProtoMessage() {}
 
 func (x *Season) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[15]
+	mi := &file_record_learning_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1374,7 +1718,7 @@ func (x *Season) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Season.ProtoReflect.Descriptor instead.
 func (*Season) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{15}
+	return file_record_learning_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Season) GetLogs() []float64 {
@@ -1411,7 +1755,7 @@ type Evidence struct {
 
 func (x *Evidence) Reset() {
 	*x = Evidence{}
-	mi := &file_record_learning_proto_msgTypes[16]
+	mi := &file_record_learning_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1423,7 +1767,7 @@ func (x *Evidence) String() string {
 func (*Evidence) ProtoMessage() {}
 
 func (x *Evidence) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[16]
+	mi := &file_record_learning_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1436,7 +1780,7 @@ func (x *Evidence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
 func (*Evidence) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{16}
+	return file_record_learning_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Evidence) GetOutcomes() float64 {
@@ -1534,7 +1878,7 @@ type Residuals struct {
 
 func (x *Residuals) Reset() {
 	*x = Residuals{}
-	mi := &file_record_learning_proto_msgTypes[17]
+	mi := &file_record_learning_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1546,7 +1890,7 @@ func (x *Residuals) String() string {
 func (*Residuals) ProtoMessage() {}
 
 func (x *Residuals) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[17]
+	mi := &file_record_learning_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1559,7 +1903,7 @@ func (x *Residuals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Residuals.ProtoReflect.Descriptor instead.
 func (*Residuals) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{17}
+	return file_record_learning_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Residuals) GetSum() float64 {
@@ -1596,7 +1940,7 @@ type PacedLearner struct {
 
 func (x *PacedLearner) Reset() {
 	*x = PacedLearner{}
-	mi := &file_record_learning_proto_msgTypes[18]
+	mi := &file_record_learning_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1608,7 +1952,7 @@ func (x *PacedLearner) String() string {
 func (*PacedLearner) ProtoMessage() {}
 
 func (x *PacedLearner) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[18]
+	mi := &file_record_learning_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1621,7 +1965,7 @@ func (x *PacedLearner) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PacedLearner.ProtoReflect.Descriptor instead.
 func (*PacedLearner) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{18}
+	return file_record_learning_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *PacedLearner) GetPlain() *Track {
@@ -1670,14 +2014,13 @@ type Track struct {
 	Earned        float64                `protobuf:"fixed64,7,opt,name=earned,proto3" json:"earned,omitempty"`
 	Prices        []float64              `protobuf:"fixed64,8,rep,packed,name=prices,proto3" json:"prices,omitempty"`
 	Steps         float64                `protobuf:"fixed64,9,opt,name=steps,proto3" json:"steps,omitempty"`
-	Outliers      *GradientOutliers      `protobuf:"bytes,10,opt,name=outliers,proto3" json:"outliers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Track) Reset() {
 	*x = Track{}
-	mi := &file_record_learning_proto_msgTypes[19]
+	mi := &file_record_learning_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1689,7 +2032,7 @@ func (x *Track) String() string {
 func (*Track) ProtoMessage() {}
 
 func (x *Track) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[19]
+	mi := &file_record_learning_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1702,7 +2045,7 @@ func (x *Track) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Track.ProtoReflect.Descriptor instead.
 func (*Track) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{19}
+	return file_record_learning_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Track) GetX() []float64 {
@@ -1768,57 +2111,6 @@ func (x *Track) GetSteps() float64 {
 	return 0
 }
 
-func (x *Track) GetOutliers() *GradientOutliers {
-	if x != nil {
-		return x.Outliers
-	}
-	return nil
-}
-
-type GradientOutliers struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Recent        float64                `protobuf:"fixed64,1,opt,name=recent,proto3" json:"recent,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GradientOutliers) Reset() {
-	*x = GradientOutliers{}
-	mi := &file_record_learning_proto_msgTypes[20]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GradientOutliers) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GradientOutliers) ProtoMessage() {}
-
-func (x *GradientOutliers) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[20]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GradientOutliers.ProtoReflect.Descriptor instead.
-func (*GradientOutliers) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{20}
-}
-
-func (x *GradientOutliers) GetRecent() float64 {
-	if x != nil {
-		return x.Recent
-	}
-	return 0
-}
-
 type Split struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	X             []float64              `protobuf:"fixed64,1,rep,packed,name=x,proto3" json:"x,omitempty"`
@@ -1837,7 +2129,7 @@ type Split struct {
 
 func (x *Split) Reset() {
 	*x = Split{}
-	mi := &file_record_learning_proto_msgTypes[21]
+	mi := &file_record_learning_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1849,7 +2141,7 @@ func (x *Split) String() string {
 func (*Split) ProtoMessage() {}
 
 func (x *Split) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[21]
+	mi := &file_record_learning_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1862,7 +2154,7 @@ func (x *Split) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Split.ProtoReflect.Descriptor instead.
 func (*Split) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{21}
+	return file_record_learning_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Split) GetX() []float64 {
@@ -1945,7 +2237,7 @@ type Projection struct {
 
 func (x *Projection) Reset() {
 	*x = Projection{}
-	mi := &file_record_learning_proto_msgTypes[22]
+	mi := &file_record_learning_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1957,7 +2249,7 @@ func (x *Projection) String() string {
 func (*Projection) ProtoMessage() {}
 
 func (x *Projection) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[22]
+	mi := &file_record_learning_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1970,7 +2262,7 @@ func (x *Projection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Projection.ProtoReflect.Descriptor instead.
 func (*Projection) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{22}
+	return file_record_learning_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Projection) GetSlotMultiplier() float64 {
@@ -2000,7 +2292,7 @@ type DualAscentLearner struct {
 
 func (x *DualAscentLearner) Reset() {
 	*x = DualAscentLearner{}
-	mi := &file_record_learning_proto_msgTypes[23]
+	mi := &file_record_learning_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2012,7 +2304,7 @@ func (x *DualAscentLearner) String() string {
 func (*DualAscentLearner) ProtoMessage() {}
 
 func (x *DualAscentLearner) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[23]
+	mi := &file_record_learning_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2025,7 +2317,7 @@ func (x *DualAscentLearner) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DualAscentLearner.ProtoReflect.Descriptor instead.
 func (*DualAscentLearner) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{23}
+	return file_record_learning_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *DualAscentLearner) GetX() []float64 {
@@ -2075,7 +2367,7 @@ type FrankWolfeLearner struct {
 
 func (x *FrankWolfeLearner) Reset() {
 	*x = FrankWolfeLearner{}
-	mi := &file_record_learning_proto_msgTypes[24]
+	mi := &file_record_learning_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2087,7 +2379,7 @@ func (x *FrankWolfeLearner) String() string {
 func (*FrankWolfeLearner) ProtoMessage() {}
 
 func (x *FrankWolfeLearner) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[24]
+	mi := &file_record_learning_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2100,7 +2392,7 @@ func (x *FrankWolfeLearner) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FrankWolfeLearner.ProtoReflect.Descriptor instead.
 func (*FrankWolfeLearner) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{24}
+	return file_record_learning_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *FrankWolfeLearner) GetX() []float64 {
@@ -2142,7 +2434,7 @@ type Plays struct {
 
 func (x *Plays) Reset() {
 	*x = Plays{}
-	mi := &file_record_learning_proto_msgTypes[25]
+	mi := &file_record_learning_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2154,7 +2446,7 @@ func (x *Plays) String() string {
 func (*Plays) ProtoMessage() {}
 
 func (x *Plays) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[25]
+	mi := &file_record_learning_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2167,7 +2459,7 @@ func (x *Plays) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plays.ProtoReflect.Descriptor instead.
 func (*Plays) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{25}
+	return file_record_learning_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Plays) GetShares() []float64 {
@@ -2206,7 +2498,7 @@ type Screen struct {
 
 func (x *Screen) Reset() {
 	*x = Screen{}
-	mi := &file_record_learning_proto_msgTypes[26]
+	mi := &file_record_learning_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2218,7 +2510,7 @@ func (x *Screen) String() string {
 func (*Screen) ProtoMessage() {}
 
 func (x *Screen) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[26]
+	mi := &file_record_learning_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2231,7 +2523,7 @@ func (x *Screen) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Screen.ProtoReflect.Descriptor instead.
 func (*Screen) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{26}
+	return file_record_learning_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Screen) GetZero() int64 {
@@ -2292,13 +2584,14 @@ type Rewards struct {
 	ByArm         []float64              `protobuf:"fixed64,5,rep,packed,name=by_arm,json=byArm,proto3" json:"by_arm,omitempty"`
 	Peaks         []float64              `protobuf:"fixed64,6,rep,packed,name=peaks,proto3" json:"peaks,omitempty"`
 	Absolute      []float64              `protobuf:"fixed64,7,rep,packed,name=absolute,proto3" json:"absolute,omitempty"`
+	Excluded      []float64              `protobuf:"fixed64,8,rep,packed,name=excluded,proto3" json:"excluded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Rewards) Reset() {
 	*x = Rewards{}
-	mi := &file_record_learning_proto_msgTypes[27]
+	mi := &file_record_learning_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2310,7 +2603,7 @@ func (x *Rewards) String() string {
 func (*Rewards) ProtoMessage() {}
 
 func (x *Rewards) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[27]
+	mi := &file_record_learning_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2323,7 +2616,7 @@ func (x *Rewards) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rewards.ProtoReflect.Descriptor instead.
 func (*Rewards) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{27}
+	return file_record_learning_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Rewards) GetRounds() float64 {
@@ -2375,6 +2668,13 @@ func (x *Rewards) GetAbsolute() []float64 {
 	return nil
 }
 
+func (x *Rewards) GetExcluded() []float64 {
+	if x != nil {
+		return x.Excluded
+	}
+	return nil
+}
+
 type Pairwise struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Sums          []float64              `protobuf:"fixed64,1,rep,packed,name=sums,proto3" json:"sums,omitempty"`
@@ -2384,7 +2684,7 @@ type Pairwise struct {
 
 func (x *Pairwise) Reset() {
 	*x = Pairwise{}
-	mi := &file_record_learning_proto_msgTypes[28]
+	mi := &file_record_learning_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2396,7 +2696,7 @@ func (x *Pairwise) String() string {
 func (*Pairwise) ProtoMessage() {}
 
 func (x *Pairwise) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[28]
+	mi := &file_record_learning_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2409,7 +2709,7 @@ func (x *Pairwise) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pairwise.ProtoReflect.Descriptor instead.
 func (*Pairwise) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{28}
+	return file_record_learning_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Pairwise) GetSums() []float64 {
@@ -2429,7 +2729,7 @@ type Term struct {
 
 func (x *Term) Reset() {
 	*x = Term{}
-	mi := &file_record_learning_proto_msgTypes[29]
+	mi := &file_record_learning_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2441,7 +2741,7 @@ func (x *Term) String() string {
 func (*Term) ProtoMessage() {}
 
 func (x *Term) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[29]
+	mi := &file_record_learning_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2454,7 +2754,7 @@ func (x *Term) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Term.ProtoReflect.Descriptor instead.
 func (*Term) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{29}
+	return file_record_learning_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Term) GetCoverage() *Coverage {
@@ -2482,7 +2782,7 @@ type Coverage struct {
 
 func (x *Coverage) Reset() {
 	*x = Coverage{}
-	mi := &file_record_learning_proto_msgTypes[30]
+	mi := &file_record_learning_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2494,7 +2794,7 @@ func (x *Coverage) String() string {
 func (*Coverage) ProtoMessage() {}
 
 func (x *Coverage) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[30]
+	mi := &file_record_learning_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2507,7 +2807,7 @@ func (x *Coverage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Coverage.ProtoReflect.Descriptor instead.
 func (*Coverage) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{30}
+	return file_record_learning_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Coverage) GetWeight() float64 {
@@ -2542,7 +2842,7 @@ type Saturation struct {
 
 func (x *Saturation) Reset() {
 	*x = Saturation{}
-	mi := &file_record_learning_proto_msgTypes[31]
+	mi := &file_record_learning_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2554,7 +2854,7 @@ func (x *Saturation) String() string {
 func (*Saturation) ProtoMessage() {}
 
 func (x *Saturation) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[31]
+	mi := &file_record_learning_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2567,7 +2867,7 @@ func (x *Saturation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Saturation.ProtoReflect.Descriptor instead.
 func (*Saturation) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{31}
+	return file_record_learning_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Saturation) GetArm() int64 {
@@ -2600,7 +2900,7 @@ type Positions struct {
 
 func (x *Positions) Reset() {
 	*x = Positions{}
-	mi := &file_record_learning_proto_msgTypes[32]
+	mi := &file_record_learning_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2612,7 +2912,7 @@ func (x *Positions) String() string {
 func (*Positions) ProtoMessage() {}
 
 func (x *Positions) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[32]
+	mi := &file_record_learning_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2625,7 +2925,7 @@ func (x *Positions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Positions.ProtoReflect.Descriptor instead.
 func (*Positions) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{32}
+	return file_record_learning_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Positions) GetSlots() []*SlotClicks {
@@ -2645,7 +2945,7 @@ type SlotClicks struct {
 
 func (x *SlotClicks) Reset() {
 	*x = SlotClicks{}
-	mi := &file_record_learning_proto_msgTypes[33]
+	mi := &file_record_learning_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2657,7 +2957,7 @@ func (x *SlotClicks) String() string {
 func (*SlotClicks) ProtoMessage() {}
 
 func (x *SlotClicks) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[33]
+	mi := &file_record_learning_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2670,7 +2970,7 @@ func (x *SlotClicks) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SlotClicks.ProtoReflect.Descriptor instead.
 func (*SlotClicks) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{33}
+	return file_record_learning_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *SlotClicks) GetExpected() float64 {
@@ -2698,7 +2998,7 @@ type VerdictCounts struct {
 
 func (x *VerdictCounts) Reset() {
 	*x = VerdictCounts{}
-	mi := &file_record_learning_proto_msgTypes[34]
+	mi := &file_record_learning_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2710,7 +3010,7 @@ func (x *VerdictCounts) String() string {
 func (*VerdictCounts) ProtoMessage() {}
 
 func (x *VerdictCounts) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[34]
+	mi := &file_record_learning_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2723,7 +3023,7 @@ func (x *VerdictCounts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerdictCounts.ProtoReflect.Descriptor instead.
 func (*VerdictCounts) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{34}
+	return file_record_learning_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *VerdictCounts) GetDay() int64 {
@@ -2756,7 +3056,7 @@ type VerdictTotals struct {
 
 func (x *VerdictTotals) Reset() {
 	*x = VerdictTotals{}
-	mi := &file_record_learning_proto_msgTypes[35]
+	mi := &file_record_learning_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2768,7 +3068,7 @@ func (x *VerdictTotals) String() string {
 func (*VerdictTotals) ProtoMessage() {}
 
 func (x *VerdictTotals) ProtoReflect() protoreflect.Message {
-	mi := &file_record_learning_proto_msgTypes[35]
+	mi := &file_record_learning_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2781,7 +3081,7 @@ func (x *VerdictTotals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerdictTotals.ProtoReflect.Descriptor instead.
 func (*VerdictTotals) Descriptor() ([]byte, []int) {
-	return file_record_learning_proto_rawDescGZIP(), []int{35}
+	return file_record_learning_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *VerdictTotals) GetTotal() []int64 {
@@ -2802,7 +3102,7 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x05Delay\x12\x10\n" +
 	"\x03lag\x18\x01 \x01(\x03R\x03lag\x12\x16\n" +
 	"\x06silent\x18\x02 \x01(\x01R\x06silent\x12\x19\n" +
-	"\bbad_news\x18\x03 \x01(\bR\abadNews\"\xc3\x03\n" +
+	"\bbad_news\x18\x03 \x01(\bR\abadNews\"\xf0\x03\n" +
 	"\x06Shared\x12 \n" +
 	"\x04pool\x18\x01 \x01(\v2\f.record.PoolR\x04pool\x12\x1d\n" +
 	"\n" +
@@ -2817,10 +3117,38 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x05gains\x18\n" +
 	" \x01(\bR\x05gains\x120\n" +
 	"\n" +
-	"score_unit\x18\v \x01(\v2\x11.record.UnitWatchR\tscoreUnit\x122\n" +
-	"\vreward_unit\x18\f \x01(\v2\x11.record.UnitWatchR\n" +
-	"rewardUnit\x12&\n" +
-	"\x06outage\x18\r \x01(\v2\x0e.record.OutageR\x06outageJ\x04\b\b\x10\t\"\xa4\x02\n" +
+	"score_unit\x18\v \x01(\v2\x11.record.UnitWatchR\tscoreUnit\x12&\n" +
+	"\x06outage\x18\r \x01(\v2\x0e.record.OutageR\x06outage\x12,\n" +
+	"\x06screen\x18\x0e \x01(\v2\x14.record.RewardScreenR\x06screen\x12+\n" +
+	"\x06wholes\x18\x0f \x01(\v2\x13.record.RewardSizesR\x06wholesJ\x04\b\b\x10\tJ\x04\b\f\x10\r\"q\n" +
+	"\tUnitWatch\x12\x14\n" +
+	"\x05level\x18\x01 \x01(\x01R\x05level\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x01R\x05count\x12\x10\n" +
+	"\x03run\x18\x03 \x01(\x01R\x03run\x12\x10\n" +
+	"\x03sum\x18\x04 \x01(\x01R\x03sum\x12\x14\n" +
+	"\x05drops\x18\x05 \x01(\x03R\x05drops\"\x9f\x01\n" +
+	"\fRewardScreen\x12%\n" +
+	"\x03all\x18\x01 \x01(\v2\x13.record.RewardSizesR\x03all\x12\x10\n" +
+	"\x03age\x18\x02 \x01(\x01R\x03age\x12 \n" +
+	"\vdiscredited\x18\x03 \x01(\x01R\vdiscredited\x12\x1a\n" +
+	"\brestarts\x18\x04 \x01(\x03R\brestarts\x12\x18\n" +
+	"\arewards\x18\x05 \x01(\x01R\arewards\"\x83\x02\n" +
+	"\vRewardSizes\x12\x14\n" +
+	"\x05count\x18\x01 \x01(\x01R\x05count\x12\x14\n" +
+	"\x05total\x18\x02 \x01(\x01R\x05total\x12\x12\n" +
+	"\x04mean\x18\x03 \x01(\x01R\x04mean\x12\x1a\n" +
+	"\babsolute\x18\x04 \x01(\x01R\babsolute\x12\x16\n" +
+	"\x06square\x18\x05 \x01(\x01R\x06square\x12\x10\n" +
+	"\x03log\x18\x06 \x01(\x01R\x03log\x12\x14\n" +
+	"\x05share\x18\a \x01(\x01R\x05share\x12\x1f\n" +
+	"\x04rise\x18\b \x01(\v2\v.record.RunR\x04rise\x12\x1f\n" +
+	"\x04fall\x18\t \x01(\v2\v.record.RunR\x04fall\x12\x16\n" +
+	"\x06bursts\x18\n" +
+	" \x01(\x01R\x06bursts\"O\n" +
+	"\x03Run\x12\x16\n" +
+	"\x06length\x18\x01 \x01(\x01R\x06length\x12\x14\n" +
+	"\x05since\x18\x02 \x01(\x03R\x05since\x12\x1a\n" +
+	"\bwithheld\x18\x03 \x01(\bR\bwithheld\"\xa4\x02\n" +
 	"\x06Outage\x12\x10\n" +
 	"\x03dry\x18\x01 \x01(\x01R\x03dry\x12\x10\n" +
 	"\x03gap\x18\x02 \x01(\x01R\x03gap\x12\x16\n" +
@@ -2854,7 +3182,7 @@ const file_record_learning_proto_rawDesc = "" +
 	"\aSoftmin\x12\x14\n" +
 	"\x05least\x18\x01 \x01(\x01R\x05least\x12\x12\n" +
 	"\x04rate\x18\x02 \x01(\x01R\x04rate\x12\x14\n" +
-	"\x05total\x18\x03 \x01(\x01R\x05total\"\xf7\x04\n" +
+	"\x05total\x18\x03 \x01(\x01R\x05total\"\xa2\x05\n" +
 	"\tArmRecord\x12&\n" +
 	"\x06belief\x18\x01 \x01(\v2\x0e.record.BeliefR\x06belief\x12\x14\n" +
 	"\x05picks\x18\x02 \x01(\x01R\x05picks\x12\x18\n" +
@@ -2879,7 +3207,8 @@ const file_record_learning_proto_rawDesc = "" +
 	"correction\x18\x15 \x01(\x01R\n" +
 	"correction\x12%\n" +
 	"\x04bids\x18\x16 \x01(\v2\x11.record.BidCountsR\x04bids\x12#\n" +
-	"\x05saved\x18\x17 \x01(\v2\r.record.SavedR\x05saved\"Q\n" +
+	"\x05saved\x18\x17 \x01(\v2\r.record.SavedR\x05saved\x12)\n" +
+	"\x05sizes\x18\x18 \x01(\v2\x13.record.RewardSizesR\x05sizes\"Q\n" +
 	"\tBidCounts\x12\x10\n" +
 	"\x03won\x18\x01 \x01(\x03R\x03won\x12\x12\n" +
 	"\x04lost\x18\x02 \x01(\x03R\x04lost\x12\x1e\n" +
@@ -2950,7 +3279,7 @@ const file_record_learning_proto_rawDesc = "" +
 	"\aboosted\x18\x02 \x01(\v2\r.record.TrackR\aboosted\x12\x16\n" +
 	"\x06slopes\x18\x03 \x03(\x01R\x06slopes\x12\x16\n" +
 	"\x06offers\x18\x04 \x03(\x01R\x06offers\x12#\n" +
-	"\x05split\x18\x05 \x01(\v2\r.record.SplitR\x05split\"\xa6\x02\n" +
+	"\x05split\x18\x05 \x01(\v2\r.record.SplitR\x05split\"\xf6\x01\n" +
 	"\x05Track\x12\f\n" +
 	"\x01x\x18\x01 \x03(\x01R\x01x\x12\f\n" +
 	"\x01y\x18\x02 \x03(\x01R\x01y\x122\n" +
@@ -2962,11 +3291,8 @@ const file_record_learning_proto_rawDesc = "" +
 	"\tprojected\x18\x06 \x01(\bR\tprojected\x12\x16\n" +
 	"\x06earned\x18\a \x01(\x01R\x06earned\x12\x16\n" +
 	"\x06prices\x18\b \x03(\x01R\x06prices\x12\x14\n" +
-	"\x05steps\x18\t \x01(\x01R\x05steps\x124\n" +
-	"\boutliers\x18\n" +
-	" \x01(\v2\x18.record.GradientOutliersR\boutliers\"*\n" +
-	"\x10GradientOutliers\x12\x16\n" +
-	"\x06recent\x18\x01 \x01(\x01R\x06recent\"\xe9\x01\n" +
+	"\x05steps\x18\t \x01(\x01R\x05stepsJ\x04\b\n" +
+	"\x10\v\"\xe9\x01\n" +
 	"\x05Split\x12\f\n" +
 	"\x01x\x18\x01 \x03(\x01R\x01x\x12\x16\n" +
 	"\x06centre\x18\x02 \x03(\x01R\x06centre\x12\x16\n" +
@@ -3008,7 +3334,7 @@ const file_record_learning_proto_rawDesc = "" +
 	"\aawaited\x18\x04 \x01(\x01R\aawaited\x12\x12\n" +
 	"\x04high\x18\x05 \x01(\x03R\x04high\x12\x16\n" +
 	"\x06excess\x18\x06 \x01(\x01R\x06excess\x12%\n" +
-	"\x0eexcess_squares\x18\a \x01(\x01R\rexcessSquares\"\xb6\x01\n" +
+	"\x0eexcess_squares\x18\a \x01(\x01R\rexcessSquares\"\xd2\x01\n" +
 	"\aRewards\x12\x16\n" +
 	"\x06rounds\x18\x01 \x01(\x01R\x06rounds\x12\x1a\n" +
 	"\btangents\x18\x02 \x01(\x01R\btangents\x12\x16\n" +
@@ -3016,7 +3342,8 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x06offset\x18\x04 \x01(\x01R\x06offset\x12\x15\n" +
 	"\x06by_arm\x18\x05 \x03(\x01R\x05byArm\x12\x14\n" +
 	"\x05peaks\x18\x06 \x03(\x01R\x05peaks\x12\x1a\n" +
-	"\babsolute\x18\a \x03(\x01R\babsolute\"\x1e\n" +
+	"\babsolute\x18\a \x03(\x01R\babsolute\x12\x1a\n" +
+	"\bexcluded\x18\b \x03(\x01R\bexcluded\"\x1e\n" +
 	"\bPairwise\x12\x12\n" +
 	"\x04sums\x18\x01 \x03(\x01R\x04sums\"h\n" +
 	"\x04Term\x12,\n" +
@@ -3058,86 +3385,92 @@ func file_record_learning_proto_rawDescGZIP() []byte {
 	return file_record_learning_proto_rawDescData
 }
 
-var file_record_learning_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_record_learning_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
 var file_record_learning_proto_goTypes = []any{
 	(*Outcomes)(nil),          // 0: record.Outcomes
 	(*Delay)(nil),             // 1: record.Delay
 	(*Shared)(nil),            // 2: record.Shared
-	(*Outage)(nil),            // 3: record.Outage
-	(*Saved)(nil),             // 4: record.Saved
-	(*Pool)(nil),              // 5: record.Pool
-	(*Softmin)(nil),           // 6: record.Softmin
-	(*ArmRecord)(nil),         // 7: record.ArmRecord
-	(*BidCounts)(nil),         // 8: record.BidCounts
-	(*WinCurves)(nil),         // 9: record.WinCurves
-	(*WinCurve)(nil),          // 10: record.WinCurve
-	(*Belief)(nil),            // 11: record.Belief
-	(*Window)(nil),            // 12: record.Window
-	(*Quota)(nil),             // 13: record.Quota
-	(*Response)(nil),          // 14: record.Response
-	(*Season)(nil),            // 15: record.Season
-	(*Evidence)(nil),          // 16: record.Evidence
-	(*Residuals)(nil),         // 17: record.Residuals
-	(*PacedLearner)(nil),      // 18: record.PacedLearner
-	(*Track)(nil),             // 19: record.Track
-	(*GradientOutliers)(nil),  // 20: record.GradientOutliers
-	(*Split)(nil),             // 21: record.Split
-	(*Projection)(nil),        // 22: record.Projection
-	(*DualAscentLearner)(nil), // 23: record.DualAscentLearner
-	(*FrankWolfeLearner)(nil), // 24: record.FrankWolfeLearner
-	(*Plays)(nil),             // 25: record.Plays
-	(*Screen)(nil),            // 26: record.Screen
-	(*Rewards)(nil),           // 27: record.Rewards
-	(*Pairwise)(nil),          // 28: record.Pairwise
-	(*Term)(nil),              // 29: record.Term
-	(*Coverage)(nil),          // 30: record.Coverage
-	(*Saturation)(nil),        // 31: record.Saturation
-	(*Positions)(nil),         // 32: record.Positions
-	(*SlotClicks)(nil),        // 33: record.SlotClicks
-	(*VerdictCounts)(nil),     // 34: record.VerdictCounts
-	(*VerdictTotals)(nil),     // 35: record.VerdictTotals
-	(*UnitWatch)(nil),         // 36: record.UnitWatch
-	(*Usage)(nil),             // 37: record.Usage
-	(*Yield)(nil),             // 38: record.Yield
+	(*UnitWatch)(nil),         // 3: record.UnitWatch
+	(*RewardScreen)(nil),      // 4: record.RewardScreen
+	(*RewardSizes)(nil),       // 5: record.RewardSizes
+	(*Run)(nil),               // 6: record.Run
+	(*Outage)(nil),            // 7: record.Outage
+	(*Saved)(nil),             // 8: record.Saved
+	(*Pool)(nil),              // 9: record.Pool
+	(*Softmin)(nil),           // 10: record.Softmin
+	(*ArmRecord)(nil),         // 11: record.ArmRecord
+	(*BidCounts)(nil),         // 12: record.BidCounts
+	(*WinCurves)(nil),         // 13: record.WinCurves
+	(*WinCurve)(nil),          // 14: record.WinCurve
+	(*Belief)(nil),            // 15: record.Belief
+	(*Window)(nil),            // 16: record.Window
+	(*Quota)(nil),             // 17: record.Quota
+	(*Response)(nil),          // 18: record.Response
+	(*Season)(nil),            // 19: record.Season
+	(*Evidence)(nil),          // 20: record.Evidence
+	(*Residuals)(nil),         // 21: record.Residuals
+	(*PacedLearner)(nil),      // 22: record.PacedLearner
+	(*Track)(nil),             // 23: record.Track
+	(*Split)(nil),             // 24: record.Split
+	(*Projection)(nil),        // 25: record.Projection
+	(*DualAscentLearner)(nil), // 26: record.DualAscentLearner
+	(*FrankWolfeLearner)(nil), // 27: record.FrankWolfeLearner
+	(*Plays)(nil),             // 28: record.Plays
+	(*Screen)(nil),            // 29: record.Screen
+	(*Rewards)(nil),           // 30: record.Rewards
+	(*Pairwise)(nil),          // 31: record.Pairwise
+	(*Term)(nil),              // 32: record.Term
+	(*Coverage)(nil),          // 33: record.Coverage
+	(*Saturation)(nil),        // 34: record.Saturation
+	(*Positions)(nil),         // 35: record.Positions
+	(*SlotClicks)(nil),        // 36: record.SlotClicks
+	(*VerdictCounts)(nil),     // 37: record.VerdictCounts
+	(*VerdictTotals)(nil),     // 38: record.VerdictTotals
+	(*Usage)(nil),             // 39: record.Usage
+	(*Yield)(nil),             // 40: record.Yield
 }
 var file_record_learning_proto_depIdxs = []int32{
 	1,  // 0: record.Outcomes.delay:type_name -> record.Delay
-	5,  // 1: record.Shared.pool:type_name -> record.Pool
-	6,  // 2: record.Shared.softmin:type_name -> record.Softmin
-	36, // 3: record.Shared.score_unit:type_name -> record.UnitWatch
-	36, // 4: record.Shared.reward_unit:type_name -> record.UnitWatch
-	3,  // 5: record.Shared.outage:type_name -> record.Outage
-	5,  // 6: record.Outage.pool:type_name -> record.Pool
-	11, // 7: record.Saved.belief:type_name -> record.Belief
-	16, // 8: record.Saved.evidence:type_name -> record.Evidence
-	11, // 9: record.ArmRecord.belief:type_name -> record.Belief
-	13, // 10: record.ArmRecord.quota:type_name -> record.Quota
-	37, // 11: record.ArmRecord.usage:type_name -> record.Usage
-	14, // 12: record.ArmRecord.response:type_name -> record.Response
-	38, // 13: record.ArmRecord.yield:type_name -> record.Yield
-	8,  // 14: record.ArmRecord.bids:type_name -> record.BidCounts
-	4,  // 15: record.ArmRecord.saved:type_name -> record.Saved
-	10, // 16: record.WinCurves.curves:type_name -> record.WinCurve
-	10, // 17: record.WinCurves.all:type_name -> record.WinCurve
-	12, // 18: record.Belief.recent:type_name -> record.Window
-	16, // 19: record.Response.evidence:type_name -> record.Evidence
-	15, // 20: record.Response.season:type_name -> record.Season
-	17, // 21: record.Evidence.recent:type_name -> record.Residuals
-	19, // 22: record.PacedLearner.plain:type_name -> record.Track
-	19, // 23: record.PacedLearner.boosted:type_name -> record.Track
-	21, // 24: record.PacedLearner.split:type_name -> record.Split
-	22, // 25: record.Track.projection:type_name -> record.Projection
-	20, // 26: record.Track.outliers:type_name -> record.GradientOutliers
-	22, // 27: record.DualAscentLearner.projection:type_name -> record.Projection
-	26, // 28: record.Plays.cost_screens:type_name -> record.Screen
-	30, // 29: record.Term.coverage:type_name -> record.Coverage
-	31, // 30: record.Term.saturation:type_name -> record.Saturation
-	33, // 31: record.Positions.slots:type_name -> record.SlotClicks
-	32, // [32:32] is the sub-list for method output_type
-	32, // [32:32] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	9,  // 1: record.Shared.pool:type_name -> record.Pool
+	10, // 2: record.Shared.softmin:type_name -> record.Softmin
+	3,  // 3: record.Shared.score_unit:type_name -> record.UnitWatch
+	7,  // 4: record.Shared.outage:type_name -> record.Outage
+	4,  // 5: record.Shared.screen:type_name -> record.RewardScreen
+	5,  // 6: record.Shared.wholes:type_name -> record.RewardSizes
+	5,  // 7: record.RewardScreen.all:type_name -> record.RewardSizes
+	6,  // 8: record.RewardSizes.rise:type_name -> record.Run
+	6,  // 9: record.RewardSizes.fall:type_name -> record.Run
+	9,  // 10: record.Outage.pool:type_name -> record.Pool
+	15, // 11: record.Saved.belief:type_name -> record.Belief
+	20, // 12: record.Saved.evidence:type_name -> record.Evidence
+	15, // 13: record.ArmRecord.belief:type_name -> record.Belief
+	17, // 14: record.ArmRecord.quota:type_name -> record.Quota
+	39, // 15: record.ArmRecord.usage:type_name -> record.Usage
+	18, // 16: record.ArmRecord.response:type_name -> record.Response
+	40, // 17: record.ArmRecord.yield:type_name -> record.Yield
+	12, // 18: record.ArmRecord.bids:type_name -> record.BidCounts
+	8,  // 19: record.ArmRecord.saved:type_name -> record.Saved
+	5,  // 20: record.ArmRecord.sizes:type_name -> record.RewardSizes
+	14, // 21: record.WinCurves.curves:type_name -> record.WinCurve
+	14, // 22: record.WinCurves.all:type_name -> record.WinCurve
+	16, // 23: record.Belief.recent:type_name -> record.Window
+	20, // 24: record.Response.evidence:type_name -> record.Evidence
+	19, // 25: record.Response.season:type_name -> record.Season
+	21, // 26: record.Evidence.recent:type_name -> record.Residuals
+	23, // 27: record.PacedLearner.plain:type_name -> record.Track
+	23, // 28: record.PacedLearner.boosted:type_name -> record.Track
+	24, // 29: record.PacedLearner.split:type_name -> record.Split
+	25, // 30: record.Track.projection:type_name -> record.Projection
+	25, // 31: record.DualAscentLearner.projection:type_name -> record.Projection
+	29, // 32: record.Plays.cost_screens:type_name -> record.Screen
+	33, // 33: record.Term.coverage:type_name -> record.Coverage
+	34, // 34: record.Term.saturation:type_name -> record.Saturation
+	36, // 35: record.Positions.slots:type_name -> record.SlotClicks
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_record_learning_proto_init() }
@@ -3152,7 +3485,7 @@ func file_record_learning_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_record_learning_proto_rawDesc), len(file_record_learning_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   36,
+			NumMessages:   39,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -238,6 +238,7 @@ type CostTarget struct {
 	Carried       float64                `protobuf:"fixed64,11,opt,name=carried,proto3" json:"carried,omitempty"`
 	Transit       *Transit               `protobuf:"bytes,12,opt,name=transit,proto3" json:"transit,omitempty"`
 	Splits        *Splits                `protobuf:"bytes,15,opt,name=splits,proto3" json:"splits,omitempty"`
+	Trials        *Trials                `protobuf:"bytes,16,opt,name=trials,proto3" json:"trials,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -363,6 +364,65 @@ func (x *CostTarget) GetSplits() *Splits {
 	return nil
 }
 
+func (x *CostTarget) GetTrials() *Trials {
+	if x != nil {
+		return x.Trials
+	}
+	return nil
+}
+
+type Trials struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Last          int64                  `protobuf:"varint,1,opt,name=last,proto3" json:"last,omitempty"`
+	Gap           float64                `protobuf:"fixed64,2,opt,name=gap,proto3" json:"gap,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Trials) Reset() {
+	*x = Trials{}
+	mi := &file_record_pacing_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Trials) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Trials) ProtoMessage() {}
+
+func (x *Trials) ProtoReflect() protoreflect.Message {
+	mi := &file_record_pacing_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Trials.ProtoReflect.Descriptor instead.
+func (*Trials) Descriptor() ([]byte, []int) {
+	return file_record_pacing_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Trials) GetLast() int64 {
+	if x != nil {
+		return x.Last
+	}
+	return 0
+}
+
+func (x *Trials) GetGap() float64 {
+	if x != nil {
+		return x.Gap
+	}
+	return 0
+}
+
 type Transit struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Stages        []float64              `protobuf:"fixed64,1,rep,packed,name=stages,proto3" json:"stages,omitempty"`
@@ -372,7 +432,7 @@ type Transit struct {
 
 func (x *Transit) Reset() {
 	*x = Transit{}
-	mi := &file_record_pacing_proto_msgTypes[3]
+	mi := &file_record_pacing_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -384,7 +444,7 @@ func (x *Transit) String() string {
 func (*Transit) ProtoMessage() {}
 
 func (x *Transit) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[3]
+	mi := &file_record_pacing_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -397,7 +457,7 @@ func (x *Transit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Transit.ProtoReflect.Descriptor instead.
 func (*Transit) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{3}
+	return file_record_pacing_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Transit) GetStages() []float64 {
@@ -420,7 +480,7 @@ type Splits struct {
 
 func (x *Splits) Reset() {
 	*x = Splits{}
-	mi := &file_record_pacing_proto_msgTypes[4]
+	mi := &file_record_pacing_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -432,7 +492,7 @@ func (x *Splits) String() string {
 func (*Splits) ProtoMessage() {}
 
 func (x *Splits) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[4]
+	mi := &file_record_pacing_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -445,7 +505,7 @@ func (x *Splits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Splits.ProtoReflect.Descriptor instead.
 func (*Splits) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{4}
+	return file_record_pacing_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Splits) GetRounds() float64 {
@@ -495,7 +555,7 @@ type Yield struct {
 
 func (x *Yield) Reset() {
 	*x = Yield{}
-	mi := &file_record_pacing_proto_msgTypes[5]
+	mi := &file_record_pacing_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -507,7 +567,7 @@ func (x *Yield) String() string {
 func (*Yield) ProtoMessage() {}
 
 func (x *Yield) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[5]
+	mi := &file_record_pacing_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -520,7 +580,7 @@ func (x *Yield) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Yield.ProtoReflect.Descriptor instead.
 func (*Yield) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{5}
+	return file_record_pacing_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Yield) GetPredicted() float64 {
@@ -562,14 +622,13 @@ type RewardMoments struct {
 	Since         int64                  `protobuf:"varint,6,opt,name=since,proto3" json:"since,omitempty"`
 	SquareAge     float64                `protobuf:"fixed64,7,opt,name=square_age,json=squareAge,proto3" json:"square_age,omitempty"`
 	Outliers      float64                `protobuf:"fixed64,8,opt,name=outliers,proto3" json:"outliers,omitempty"`
-	Unit          *UnitWatch             `protobuf:"bytes,9,opt,name=unit,proto3" json:"unit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RewardMoments) Reset() {
 	*x = RewardMoments{}
-	mi := &file_record_pacing_proto_msgTypes[6]
+	mi := &file_record_pacing_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -581,7 +640,7 @@ func (x *RewardMoments) String() string {
 func (*RewardMoments) ProtoMessage() {}
 
 func (x *RewardMoments) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[6]
+	mi := &file_record_pacing_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -594,7 +653,7 @@ func (x *RewardMoments) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RewardMoments.ProtoReflect.Descriptor instead.
 func (*RewardMoments) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{6}
+	return file_record_pacing_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RewardMoments) GetAll() *Yield {
@@ -649,89 +708,6 @@ func (x *RewardMoments) GetSquareAge() float64 {
 func (x *RewardMoments) GetOutliers() float64 {
 	if x != nil {
 		return x.Outliers
-	}
-	return 0
-}
-
-func (x *RewardMoments) GetUnit() *UnitWatch {
-	if x != nil {
-		return x.Unit
-	}
-	return nil
-}
-
-type UnitWatch struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Level         float64                `protobuf:"fixed64,1,opt,name=level,proto3" json:"level,omitempty"`
-	Count         float64                `protobuf:"fixed64,2,opt,name=count,proto3" json:"count,omitempty"`
-	Run           float64                `protobuf:"fixed64,3,opt,name=run,proto3" json:"run,omitempty"`
-	Sum           float64                `protobuf:"fixed64,4,opt,name=sum,proto3" json:"sum,omitempty"`
-	Drops         int64                  `protobuf:"varint,5,opt,name=drops,proto3" json:"drops,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *UnitWatch) Reset() {
-	*x = UnitWatch{}
-	mi := &file_record_pacing_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *UnitWatch) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*UnitWatch) ProtoMessage() {}
-
-func (x *UnitWatch) ProtoReflect() protoreflect.Message {
-	mi := &file_record_pacing_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use UnitWatch.ProtoReflect.Descriptor instead.
-func (*UnitWatch) Descriptor() ([]byte, []int) {
-	return file_record_pacing_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *UnitWatch) GetLevel() float64 {
-	if x != nil {
-		return x.Level
-	}
-	return 0
-}
-
-func (x *UnitWatch) GetCount() float64 {
-	if x != nil {
-		return x.Count
-	}
-	return 0
-}
-
-func (x *UnitWatch) GetRun() float64 {
-	if x != nil {
-		return x.Run
-	}
-	return 0
-}
-
-func (x *UnitWatch) GetSum() float64 {
-	if x != nil {
-		return x.Sum
-	}
-	return 0
-}
-
-func (x *UnitWatch) GetDrops() int64 {
-	if x != nil {
-		return x.Drops
 	}
 	return 0
 }
@@ -1867,7 +1843,7 @@ const file_record_pacing_proto_rawDesc = "" +
 	" \x01(\v2\x0f.record.SilenceR\asilence\x12)\n" +
 	"\aunheard\x18\v \x01(\v2\x0f.record.UnheardR\aunheard\x12#\n" +
 	"\x05sales\x18\f \x01(\v2\r.record.SalesR\x05sales\x12*\n" +
-	"\x06target\x18\r \x01(\v2\x12.record.CostTargetR\x06targetJ\x04\b\x01\x10\x02\"\x80\x03\n" +
+	"\x06target\x18\r \x01(\v2\x12.record.CostTargetR\x06targetJ\x04\b\x01\x10\x02\"\xa8\x03\n" +
 	"\n" +
 	"CostTarget\x12\x16\n" +
 	"\x06before\x18\x01 \x01(\x03R\x06before\x12\x16\n" +
@@ -1885,7 +1861,11 @@ const file_record_pacing_proto_rawDesc = "" +
 	" \x01(\x03R\x06opened\x12\x18\n" +
 	"\acarried\x18\v \x01(\x01R\acarried\x12)\n" +
 	"\atransit\x18\f \x01(\v2\x0f.record.TransitR\atransit\x12&\n" +
-	"\x06splits\x18\x0f \x01(\v2\x0e.record.SplitsR\x06splits\"!\n" +
+	"\x06splits\x18\x0f \x01(\v2\x0e.record.SplitsR\x06splits\x12&\n" +
+	"\x06trials\x18\x10 \x01(\v2\x0e.record.TrialsR\x06trials\".\n" +
+	"\x06Trials\x12\x12\n" +
+	"\x04last\x18\x01 \x01(\x03R\x04last\x12\x10\n" +
+	"\x03gap\x18\x02 \x01(\x01R\x03gap\"!\n" +
 	"\aTransit\x12\x16\n" +
 	"\x06stages\x18\x01 \x03(\x01R\x06stages\"\x9a\x01\n" +
 	"\x06Splits\x12\x16\n" +
@@ -1898,7 +1878,7 @@ const file_record_pacing_proto_rawDesc = "" +
 	"\tpredicted\x18\x01 \x01(\x01R\tpredicted\x12\x16\n" +
 	"\x06earned\x18\x02 \x01(\x01R\x06earned\x12\x18\n" +
 	"\apending\x18\x03 \x01(\x01R\apending\x12\x0e\n" +
-	"\x02at\x18\x04 \x01(\x03R\x02at\"\x84\x02\n" +
+	"\x02at\x18\x04 \x01(\x03R\x02at\"\xe3\x01\n" +
 	"\rRewardMoments\x12\x1f\n" +
 	"\x03all\x18\x01 \x01(\v2\r.record.YieldR\x03all\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x01R\x05count\x12\x1a\n" +
@@ -1908,14 +1888,8 @@ const file_record_pacing_proto_rawDesc = "" +
 	"\x05since\x18\x06 \x01(\x03R\x05since\x12\x1d\n" +
 	"\n" +
 	"square_age\x18\a \x01(\x01R\tsquareAge\x12\x1a\n" +
-	"\boutliers\x18\b \x01(\x01R\boutliers\x12%\n" +
-	"\x04unit\x18\t \x01(\v2\x11.record.UnitWatchR\x04unit\"q\n" +
-	"\tUnitWatch\x12\x14\n" +
-	"\x05level\x18\x01 \x01(\x01R\x05level\x12\x14\n" +
-	"\x05count\x18\x02 \x01(\x01R\x05count\x12\x10\n" +
-	"\x03run\x18\x03 \x01(\x01R\x03run\x12\x10\n" +
-	"\x03sum\x18\x04 \x01(\x01R\x03sum\x12\x14\n" +
-	"\x05drops\x18\x05 \x01(\x03R\x05drops\"\xb6\x01\n" +
+	"\boutliers\x18\b \x01(\x01R\boutliersJ\x04\b\t\x10\n" +
+	"\"\xb6\x01\n" +
 	"\x05Sales\x12\x1c\n" +
 	"\tpredicted\x18\x01 \x01(\x01R\tpredicted\x12\x18\n" +
 	"\acharged\x18\x02 \x01(\x01R\acharged\x12\x18\n" +
@@ -2027,11 +2001,11 @@ var file_record_pacing_proto_goTypes = []any{
 	(*Traffic)(nil),       // 0: record.Traffic
 	(*Pace)(nil),          // 1: record.Pace
 	(*CostTarget)(nil),    // 2: record.CostTarget
-	(*Transit)(nil),       // 3: record.Transit
-	(*Splits)(nil),        // 4: record.Splits
-	(*Yield)(nil),         // 5: record.Yield
-	(*RewardMoments)(nil), // 6: record.RewardMoments
-	(*UnitWatch)(nil),     // 7: record.UnitWatch
+	(*Trials)(nil),        // 3: record.Trials
+	(*Transit)(nil),       // 4: record.Transit
+	(*Splits)(nil),        // 5: record.Splits
+	(*Yield)(nil),         // 6: record.Yield
+	(*RewardMoments)(nil), // 7: record.RewardMoments
 	(*Sales)(nil),         // 8: record.Sales
 	(*Market)(nil),        // 9: record.Market
 	(*Forecast)(nil),      // 10: record.Forecast
@@ -2064,11 +2038,11 @@ var file_record_pacing_proto_depIdxs = []int32{
 	19, // 12: record.Pace.unheard:type_name -> record.Unheard
 	8,  // 13: record.Pace.sales:type_name -> record.Sales
 	2,  // 14: record.Pace.target:type_name -> record.CostTarget
-	5,  // 15: record.CostTarget.yield:type_name -> record.Yield
-	3,  // 16: record.CostTarget.transit:type_name -> record.Transit
-	4,  // 17: record.CostTarget.splits:type_name -> record.Splits
-	5,  // 18: record.RewardMoments.all:type_name -> record.Yield
-	7,  // 19: record.RewardMoments.unit:type_name -> record.UnitWatch
+	6,  // 15: record.CostTarget.yield:type_name -> record.Yield
+	4,  // 16: record.CostTarget.transit:type_name -> record.Transit
+	5,  // 17: record.CostTarget.splits:type_name -> record.Splits
+	3,  // 18: record.CostTarget.trials:type_name -> record.Trials
+	6,  // 19: record.RewardMoments.all:type_name -> record.Yield
 	8,  // 20: record.Market.sales:type_name -> record.Sales
 	14, // 21: record.HoldSizes.settled:type_name -> record.Usage
 	14, // 22: record.CostModel.level:type_name -> record.Usage

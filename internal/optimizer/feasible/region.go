@@ -48,6 +48,8 @@ type Constraint struct {
 	Goal bool
 	// Behind is the part of its plan that a goal has missed. Of goals in conflict, the furthest behind wins.
 	Behind float64
+	// Trial says that Target is spent only to find out whether any of the arms would pay.
+	Trial bool
 }
 
 // Cost returns what x spends of the budget.

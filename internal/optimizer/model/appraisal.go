@@ -120,6 +120,9 @@ func (a *Appraisal) Scale() float64 { return a.shared.scale(a.arms.scored) }
 // Silent is Arms.Silent.
 func (a *Appraisal) Silent() bool { return a.shared.Pool.silent() }
 
+// Losing says that the rewards so far have been losses on the whole.
+func (a *Appraisal) Losing() bool { return a.shared.Pool.losing() }
+
 // MeanCost is Arms.MeanCost.
 func (a *Appraisal) MeanCost(arm, resource int, maxCost int64, all spend.Usage) float64 {
 	return a.arms.MeanCost(arm, resource, maxCost, all)
@@ -189,7 +192,7 @@ func (a *Appraisal) Regularize(offers []Offer) {
 
 // LiftLosses keeps slots from staying empty where all rewards are losses.
 func (a *Appraisal) LiftLosses(offers []Offer) {
-	if a.shared.Pool.losing() {
+	if a.Losing() {
 		liftLosses(offers, a.Scale(), a.arms.overRewards)
 	}
 }

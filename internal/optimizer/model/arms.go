@@ -46,6 +46,8 @@ type Record struct {
 	Bids     BidCounts
 	// Saved is nil unless an outage has been suspected.
 	Saved *Saved
+	// Sizes is nil until it has had a reward.
+	Sizes *unit.Sizes
 }
 
 // BidCounts say how an arm's bids have ended.
@@ -78,9 +80,12 @@ type Shared struct {
 	// ScoreOutliers is the fading count of requests whose best score was far beyond BestScore.
 	ScoreOutliers float64
 	// Gains says that some score has been above zero.
-	Gains                 bool
-	ScoreUnit, RewardUnit unit.Watch
-	Outage                Outage
+	Gains     bool
+	ScoreUnit unit.Watch
+	Outage    Outage
+	Screen    unit.Screen
+	// Wholes are the sizes of the caller's functions or gradients.
+	Wholes unit.Sizes
 }
 
 // Arms values whole arms. Its work for a request follows the candidates, and only the records in

@@ -72,6 +72,9 @@ func (m *Arms) driftOthers(changed int, change float64) {
 func (m *Arms) RescaleShares(arm int, factor float64) {
 	m.Shared.Outage.dismiss()
 	m.setEvidence(arm, m.Records[arm].evidence().Rescaled(factor))
+	if sizes := m.Records[arm].Sizes; sizes != nil {
+		sizes.Share *= factor
+	}
 }
 
 // AmendShare changes the reward of an outcome that has been observed.

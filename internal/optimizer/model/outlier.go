@@ -102,59 +102,37 @@ func (p *Pool) misled(reward float64) bool {
 	return p.Rewards > 3*p.events() && dwarfRatio*math.Abs(reward) < p.usual()
 }
 
-// Observe adds the outcome of a pick. It says whether all before it has proved to be an outage.
+// Observe adds the outcome of a pick. It says whether all before it has been forgotten, as an outage or as outliers.
 func (m *Arms) Observe(arm int, reward float64) (emptied bool) {
 	emptied = m.watchOutage(arm, 1, reward)
-	if m.dropped(arm, reward) || m.Shared.Pool.misled(reward) {
-		m.restart()
-	}
+	emptied = m.restartIfMisled(reward) || emptied
 	m.Shared.Pool.observe(&m.Edit(arm).Belief, 1, reward)
 	return emptied
 }
 
-// Amend adds a late reward to an outcome that was observed with less.
-func (m *Arms) Amend(arm int, before, reward float64) {
+// Amend adds a late reward to an outcome that was observed with less. It says what Observe does.
+func (m *Arms) Amend(arm int, before, reward float64) (emptied bool) {
 	m.Shared.Outage.dismiss()
-	// Late rewards are often of a larger kind, and sent together, so they say nothing of a drop.
-	if m.Shared.Pool.misled(before + reward) {
-		m.restart()
-	}
+	emptied = m.restartIfMisled(before + reward)
 	m.Shared.Pool.amend(&m.Edit(arm).Belief, before, reward)
+	return emptied
 }
 
-// dropped says that rewards which were believed have proved to be in the wrong unit. An arm that never had any of
-// their size tells nothing of that.
-func (m *Arms) dropped(arm int, reward float64) bool {
-	pool, b := &m.Shared.Pool, &m.Records[arm].Belief
-	usual := pool.usual()
-	if reward == 0 || pool.silent() || dwarfRatio*math.Abs(reward) < usual && dwarfRatio*b.Squares < usual*usual {
-		return false
+func (m *Arms) restartIfMisled(reward float64) bool {
+	misled := m.Shared.Pool.misled(reward)
+	if misled {
+		m.Restart()
 	}
-	_, dropped := m.Shared.RewardUnit.Dropped(math.Abs(reward), usual)
-	return dropped
+	return misled
 }
 
-// restart forgets the rewards so far, since the outliers among them cannot be taken out of the sums.
-func (m *Arms) restart() {
-	pool := &m.Shared.Pool
-	m.Shared.Outage.dismiss()
-	*pool = Pool{Restarts: pool.Restarts + 1}
-	m.Shared.Threshold, m.Shared.SoftminDue = 0, 0
-	for arm := range m.Records {
-		if record := &m.Records[arm]; record.Belief != (Belief{}) || record.Reward != 0 {
-			record.Belief, record.Excluded = Belief{}, record.Reward
-			m.Changed.Add(arm)
-		}
-	}
-}
-
-// Earn adds to the reward of a picked arm. Fairness leaves out what goes beyond an outlier's bound, and all of a
-// reward that has nothing to be compared with.
-func (m *Arms) Earn(arm int, reward float64) {
+// Earn adds to the reward of a picked arm. Fairness counts what is credible of it, up to an outlier's bound, and
+// nothing of a reward that has nothing to be compared with.
+func (m *Arms) Earn(arm int, reward, credible float64) {
 	record, most := m.Edit(arm), 0.0
 	if pool := &m.Shared.Pool; !pool.silent() {
 		most = outlierRatio * pool.usual()
 	}
 	record.Reward += reward
-	record.Excluded += reward - numeric.Clip(reward, -most, most)
+	record.Excluded += reward - numeric.Clip(credible, -most, most)
 }

@@ -41,6 +41,18 @@ func pairIndex(n, i, j int) int { return Pairs(n) - Pairs(n-i) + j - i - 1 }
 // Separable says whether f is a sum of one concave function for each arm.
 func (f *Function) Separable() bool { return len(f.Pairwise) == 0 && len(f.Coverage) == 0 }
 
+// Size sums the magnitudes of its terms at full shares, so that it scales with f and is the same at any x.
+func (f *Function) Size() float64 {
+	size := floats.Norm(f.Linear, 1) - floats.Sum(f.Pairwise)
+	for _, c := range f.Coverage {
+		size += c.Weight
+	}
+	for _, s := range f.Saturation {
+		size += s.Scale * math.Log1p(s.Rate)
+	}
+	return size
+}
+
 // Value returns f(x).
 func (f *Function) Value(x []float64) float64 {
 	value := floats.Dot(f.Linear, x[:len(f.Linear)])

@@ -22,6 +22,8 @@ const (
 	// A reward counts for at most outlierRatio times the usual size.
 	outlierRatio = 8
 	leastWidth   = 1e-100
+	// A first loss makes a logit stand for more reward. From mostSteeper times as much, the weights shrink to match.
+	mostSteeper = 1.25
 )
 
 func (r *Range) width() float64                { return r.High - r.Low }
@@ -31,6 +33,12 @@ func (r *Range) chance(reward float64) float64 { return (reward - r.Low) / r.wid
 // logit keeps a reward at the range's edge, or beyond it, within reach of what is learnt.
 func (r *Range) logit(reward float64) float64 { return logit(min(max(r.chance(reward), 1e-7), 0.99)) }
 
+// slope is the reward for a unit of logit, at the mean.
+func (r *Range) slope() float64 {
+	chance := logistic(r.logit(r.Mean))
+	return r.width() * chance * (1 - chance)
+}
+
 // widen makes room in the range for one of an outcome's rewards, and returns as much of it as is believed.
 func (m *Model) widen(o *Outcome, reward float64) float64 {
 	r, most := &m.Range, outlierRatio*o.Usual
@@ -38,7 +46,10 @@ func (m *Model) widen(o *Outcome, reward float64) float64 {
 		// The first rewards have proved to be outliers, and all since were learnt as next to nothing.
 		m.Restart()
 	}
-	reward = min(max(reward, -most), most)
+	reward = min(reward, most)
+	if reward < -most {
+		reward = min(r.Low, 0) // An arm that it marked down would not be shown, and so not be corrected.
+	}
 	if r.Count == 0 {
 		r.Low, r.High, r.Mean, r.Count = reward, reward, reward, 1
 	}
@@ -57,6 +68,9 @@ func (m *Model) widen(o *Outcome, reward float64) float64 {
 		r.Anchor += r.logit(r.Mean) - before.logit(r.Mean)
 		shrink := before.width() / r.width()
 		r.Errors, r.Inside = r.Errors*shrink*shrink, r.Inside*shrink
+		if steeper := r.slope() / before.slope(); steeper > mostSteeper {
+			m.Weights.scaleMeans(float32(1 / steeper))
+		}
 	}
 	return reward
 }

@@ -68,14 +68,16 @@ func (b *bucket) find(key uint32) (e evidence) {
 	return e
 }
 
-func (w *Weights) get(key uint32) evidence { return w.buckets[int(key)&(len(w.buckets)-1)].find(key) }
+func (w *Weights) index(key uint32) int { return int(key) & (len(w.buckets) - 1) }
 
-func (w *Weights) prefetch(key uint32) { prefetch.Value(&w.buckets[int(key)&(len(w.buckets)-1)]) }
+func (w *Weights) get(key uint32) evidence { return w.buckets[w.index(key)].find(key) }
+
+func (w *Weights) prefetch(key uint32) { prefetch.Value(&w.buckets[w.index(key)]) }
 
 // put stores a weight's evidence. In a full bucket, a new one wears down the weakest and takes its place once that is
 // worth less, as in Misra and Gries's count of frequent items (1982).
 func (w *Weights) put(key uint32, e evidence) {
-	index := int(key) & (len(w.buckets) - 1)
+	index := w.index(key)
 	w.Changed.Add(index / pageBuckets)
 	b, weakest := &w.buckets[index], 0
 	for way := range ways {
@@ -115,6 +117,16 @@ func (w *Weights) scale(factor float32) {
 	old := w.buckets
 	w.buckets, w.used = make([]bucket, len(old)), 0
 	w.refill(old, factor)
+}
+
+// scaleMeans multiplies every weight, and leaves its precision.
+func (w *Weights) scaleMeans(factor float32) {
+	for i := range w.buckets {
+		for way, e := range w.buckets[i].evidence {
+			w.buckets[i].evidence[way] = evidenceOf(e.precision(), factor*e.shift())
+		}
+		w.Changed.Add(i / pageBuckets)
+	}
 }
 
 func (w *Weights) refill(from []bucket, factor float32) {

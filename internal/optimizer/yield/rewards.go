@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"example.com/paceline/internal/optimizer/internal/numeric"
-	"example.com/paceline/internal/optimizer/unit"
 )
 
 // Rewards is what is known of all of a session's: how large they are, and how late they come.
@@ -18,7 +17,6 @@ type Rewards struct {
 	Outliers float64
 	// Since is the time of the first pick that was rewarded.
 	Since int64
-	Unit  unit.Watch
 }
 
 const (
@@ -49,14 +47,7 @@ func (r *Rewards) Skew() float64 {
 }
 
 // Observe takes in a reward for a pick made with some score at some time, and returns as much of it as is credible.
-// It also says whether earlier ones have proved to be in the wrong unit, so that all yields must start again.
-func (r *Rewards) Observe(reward, score float64, picked, now int64) (credible float64, misled bool) {
-	if reward != 0 {
-		var size float64
-		if size, misled = r.Unit.Dropped(math.Abs(reward), r.Size()); misled {
-			r.Absolute, r.Square, r.Outliers = size, size*size, 0
-		}
-	}
+func (r *Rewards) Observe(reward, score float64, picked, now int64) (credible float64) {
 	r.Outliers -= r.Outliers / rewardMemory
 	if usual := max(r.Size(), score*r.Ratio()); r.Count >= fewRewards && math.Abs(reward) > mostSizes*usual {
 		r.Outliers++
@@ -74,7 +65,12 @@ func (r *Rewards) Observe(reward, score float64, picked, now int64) (credible fl
 	age := float64(now - picked)
 	r.Age += (age - r.Age) / r.Count
 	r.SquareAge += (age*age - r.SquareAge) / r.Count
-	return reward, misled
+	return reward
+}
+
+// Restart has the next reward set the usual size. What is known of delays counts for as little as a first reward.
+func (r *Rewards) Restart() {
+	*r = Rewards{Count: min(r.Count, 1), Age: r.Age, SquareAge: r.SquareAge, Since: r.Since}
 }
 
 // Delay is the mean time from a pick to its reward, where none is accepted after a window. Until rewards tell, it is
@@ -105,9 +101,12 @@ func (r *Rewards) Ratio() float64 {
 	return max(r.All.Earned, 0) / r.All.Due()
 }
 
+// LeastFactor is the least part of itself to which a score is corrected.
+const LeastFactor = 0.01
+
 // A gap of up to proof standard errors is put down to chance. A lower one corrects sooner, and adds noise to scores
-// that were right. No score is corrected to less than leastFactor of itself, or to more than mostFactor.
-const proof, leastFactor, mostFactor = 2.5, 0.01, 10
+// that were right. No score is corrected to more than mostFactor times itself.
+const proof, mostFactor = 2.5, 10
 
 // Correction returns the part by which an arm's scores have proved too low or, below zero, too high, beside those of
 // all arms. With e the reward that was due at the session's own ratio, and g the gap from it:
@@ -123,7 +122,7 @@ func (r *Rewards) Correction(arm *Yield) float64 {
 	if due == 0 || gap*gap <= proof*proof*variance {
 		return 0
 	}
-	return numeric.Clip((gap-proof*proof*variance/gap)/due, leastFactor-1, mostFactor-1)
+	return numeric.Clip((gap-proof*proof*variance/gap)/due, LeastFactor-1, mostFactor-1)
 }
 
 // Relaxed returns a correction after some time with no evidence, so that an arm which it shuts out is tried again.

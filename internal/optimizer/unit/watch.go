@@ -1,12 +1,8 @@
-// Package unit notices that values have been in the wrong unit, such as micros for dollars.
-//
-// A burst of them cannot be told from a lasting change until it ends. By then it may have been believed, and a mean
-// would remember it for long, so whoever keeps one starts again.
 package unit
 
 import "math"
 
-// Watch follows the size of some values. Its zero value has seen none.
+// Watch follows the size of a caller's scores. Its zero value has seen none.
 type Watch struct {
 	// Level is the fading mean log of the sizes, over Count of them, up to the present run of far smaller ones.
 	Level, Count float64

@@ -1,0 +1,128 @@
+package unit
+
+import (
+	"math"
+	"time"
+)
+
+// Screen stands between the rewards that are reported and all that learns from them. One wild reward may be a prize,
+// and is left to the learners. Of a run of them, each counts as a usual one, so a short burst leaves no trace. Where
+// the run lasts, or rewards that were believed prove to have been such a run, learning has to start again.
+type Screen struct {
+	// All is of all sources together.
+	All Sizes
+	// Rewards counts those that were believed, and Age is the mean time from a decision to one.
+	Rewards, Age float64
+	// Discredited sums the rewards of the sources that have since fallen for good.
+	Discredited float64
+	// Restarts counts the times that learning has started again.
+	Restarts int
+}
+
+// Reward is one that is not zero.
+type Reward struct {
+	Amount float64
+	// Share earned it: 1 for a pick.
+	Share float64
+	// Time is when it came, and Age how long after its decision.
+	Time, Age int64
+	// OtherKind says that it may be unlike the source's others, as a purchase that follows a click is.
+	OtherKind bool
+	// Alone says that its source is not to be compared with the others, as channels differ in size.
+	Alone bool
+}
+
+func (r Reward) size() float64 { return max(math.Abs(r.Amount), 1e-100) }
+
+// All were set by trial on the scenario tests.
+const (
+	// A rise of shortestRise rewards is a new unit. Where much would be forgotten, it must also have a part of all the
+	// rewards so far, or last for a day. Any more of these rides out a longer burst, and is slower to believe a change.
+	shortestRise, risePart, longestRise = 50, 1.0 / 32, int64(24 * time.Hour)
+	// A fall is lasting after firstFall rewards or, for a source that has had few, leastRun more than those. Each
+	// restart doubles that, so traffic that truly swings so far is soon left alone.
+	firstFall = 24
+	// A reward that is lateRatio times as old as usual, and older than leastLate, is of another kind.
+	lateRatio, leastLate = 4, float64(time.Minute)
+)
+
+// Pass takes in a reward of some source, and returns what is to be learnt from. It also says whether learning must
+// start again, in which case the caller drops the sizes of every source. evidence returns the sum of the sizes of
+// the rewards that would be forgotten, some of which may never have passed here.
+func (s *Screen) Pass(own *Sizes, r Reward, evidence func() float64) (credible float64, restart bool) {
+	age := float64(r.Age)
+	r.OtherKind = r.OtherKind || s.All.Count > 0 && age > lateRatio*s.Age+leastLate
+	s.Age += (age - s.Age) / (s.All.Count + 1)
+
+	usual := s.usual(own, r)
+	switch {
+	case r.OtherKind:
+	case s.withholds(own, r, r.size()/usual):
+		if s.lasts(&own.Rise, r.Time) || s.lasts(&s.All.Rise, r.Time) {
+			return s.restart(r)
+		}
+		return s.standIn(own, r), false
+	case own.falls(r):
+		if s.discredits(own, r.Time) && 2*s.Discredited >= max(s.All.Total, evidence()) {
+			return s.restart(r)
+		}
+		return r.Amount, false
+	}
+	most := riseRatio * usual
+	if own.Count == 0 {
+		own.add(r, math.Inf(1)) // It may be an arm that pays rarely but well.
+		own.Total = min(own.Total, most)
+	} else {
+		own.add(r, most)
+	}
+	s.All.add(r, most)
+	s.Rewards++
+	return r.Amount, false
+}
+
+// usual is the size with which a reward is compared. It is infinite while there is none.
+func (s *Screen) usual(own *Sizes, r Reward) float64 {
+	switch {
+	case r.Alone && own.Count >= fewValues:
+		return own.usual(r.Share)
+	case r.Alone || s.All.Count < fewValues:
+		return math.Inf(1)
+	}
+	return max(own.usual(r.Share), s.All.usual(r.Share))
+}
+
+// withholds counts a reward in its source's rise and in that of all, which shows a burst among many sources.
+func (s *Screen) withholds(own *Sizes, r Reward, multiple float64) bool {
+	ownRise := own.rises(multiple, r.Time)
+	return !r.Alone && s.All.rises(multiple, r.Time) || ownRise
+}
+
+func (s *Screen) lasts(rise *Run, now int64) bool {
+	if now-rise.Since >= longestRise {
+		return rise.lasting(shortestRise, now)
+	}
+	return rise.lasting(max(shortestRise, risePart*s.Rewards), now)
+}
+
+// standIn returns a usual reward for one that is withheld.
+func (s *Screen) standIn(own *Sizes, r Reward) float64 {
+	if own.Count == 0 {
+		return s.All.Mean
+	}
+	return own.Mean * r.Share / own.Share
+}
+
+// discredits starts a source afresh, and says so, once its fall has lasted.
+func (s *Screen) discredits(own *Sizes, now int64) bool {
+	if !own.Fall.lasting(math.Ldexp(min(own.Count+leastRun, firstFall), s.Restarts), now) {
+		return false
+	}
+	s.Discredited += own.Total
+	*own = Sizes{}
+	return true
+}
+
+func (s *Screen) restart(r Reward) (credible float64, restart bool) {
+	*s = Screen{Restarts: s.Restarts + 1}
+	return r.Amount, true
+}

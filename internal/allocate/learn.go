@@ -27,15 +27,17 @@ func (l *Learner) Take(d *decision.Decision, position int, count float64) {
 func (l *Learner) Earn(d *decision.Decision, position int, reward unit.Reward, amends bool) (credible float64) {
 	arm, share, before := d.Arms[position], d.Shares[position], d.Reward(position)
 	credible = reward.Amount
+	truncated := credible
 	if l.teaches(d, position) {
 		l.Arms.Resize(l.catalog.Arms.Len(), nil)
 		season := l.season(arm, d.Time)
 		credible = l.screenReward(arm, reward, share, season)
-		if amends {
+		truncated = season * l.Arms.Records[arm].Sizes.Truncated(credible/season, share)
+		if amends && !l.Arms.Outdated(d.Time) {
 			l.Arms.AmendShare(arm, share, before/season, (before+credible)/season)
 		}
 	}
-	l.History.Earn(arm, reward.Amount, credible)
+	l.History.Earn(arm, reward.Amount, truncated)
 	l.earnForTargets(d, position, reward.Amount, credible)
 	return credible
 }
@@ -69,7 +71,7 @@ func (l *Learner) restart() {
 // Observe implements outcome.Learner.
 func (l *Learner) Observe(d *decision.Decision, position int) {
 	l.stopAwaiting(d, position)
-	if l.teaches(d, position) {
+	if l.teaches(d, position) && !l.Arms.Outdated(d.Time) {
 		l.Arms.Resize(l.catalog.Arms.Len(), nil)
 		arm := d.Arms[position]
 		l.Arms.ObserveShare(arm, d.Shares[position], d.Reward(position)/l.season(arm, d.Time))

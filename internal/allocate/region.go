@@ -108,21 +108,6 @@ func (l *Learner) refreshRegion() {
 	}
 }
 
-// mustFill says that every arm loses and that there is no money to hold back. Rewards are then costs to be kept low,
-// and the traffic still has to go somewhere. Where arms compete for slots, a budget that cannot bind, or that leaves
-// some arm free, is only a safeguard.
-func (l *Learner) mustFill(p *plan) bool {
-	if !l.History.AllLose(l.setting.Region.Max) {
-		return false
-	}
-	budgets := l.catalog.BudgetOrder()
-	binds := func(budget int) bool { return p.region.Constraints[budget].Target < l.setting.WorstCosts[budget] }
-	free := func(arm int) bool {
-		return p.region.Max[arm] > 0 && !slices.ContainsFunc(l.catalog.Arms.At(arm).Budgets(), binds)
-	}
-	return len(budgets) == 0 || l.catalog.Slots < len(l.armIDs) && slices.ContainsFunc(l.catalog.ArmOrder(), free)
-}
-
 // closeArms closes the arms that their budgets rule out, and opens the rest.
 func (l *Learner) closeArms() {
 	region, open := &l.setting.Region, problem.Region(l.catalog)

@@ -18,6 +18,7 @@ import (
 	"example.com/paceline/internal/fact"
 	"example.com/paceline/internal/format/record"
 	"example.com/paceline/internal/ledger"
+	"example.com/paceline/internal/optimizer/yield"
 	"example.com/paceline/internal/store"
 )
 
@@ -161,4 +162,12 @@ func TestAFactFromALaterReleaseIsRefused(t *testing.T) {
 func TestANumberThatWouldWrapIsDamage(t *testing.T) {
 	row := rowOf(t, &record.Fact{Edited: &record.Change{Settings: &record.Settings{Action: 256}}})
 	assert.ErrorIs(t, facts.Decode(row, new(fact.Fact)), ErrDamaged)
+}
+
+func TestAFieldThatWasRetiredIsSkipped(t *testing.T) {
+	row := protowire.AppendBytes(protowire.AppendTag([]byte{version}, 9, protowire.BytesType), []byte{0x28, 1})
+	row = append(row, rowOf(t, &record.RewardMoments{Count: 7})[1:]...)
+	var read yield.Rewards
+	require.NoError(t, moments.Decode(row, &read))
+	assert.Equal(t, yield.Rewards{Count: 7}, read)
 }

@@ -4,12 +4,17 @@ package pick
 func (l *Learner) applyTarget(q *Quote) {
 	target := l.pacer.TargetPrice(q.Budget)
 	q.Holds, q.Ahead = l.pacer.Costs.At(q.Resource).Holds, q.Ahead || target.Barren
-	// Until the first reward, a slate's offers have no value in units of reward.
 	switch {
 	case q.Sold:
 		q.PerUnit = target.Raise(1+q.PerUnit) - 1 // A seller's money costs it 1, beside its budget's price.
-	case l.catalog.Action.Traits().Scored || !l.Arms.Silent() && !target.Trial:
+	case l.catalog.Action.Traits().Scored:
 		q.PerUnit, q.Withheld = target.Raise(q.PerUnit), target.Withheld()
+	case !l.Arms.Silent(): // Until then, offers have no value in units of reward.
+		price := target.Raise(q.PerUnit)
+		if target.Trial {
+			q.TrialBonus = (price - max(q.PerUnit, 0)) * float64(q.dearest)
+		}
+		q.PerUnit, q.Withheld = price, target.Withheld()
 	}
 }
 

@@ -150,7 +150,7 @@ func (l *Learner) Earn(d *decision.Decision, position int, reward unit.Reward, a
 	if restart {
 		l.restart()
 	}
-	if amends {
+	if amends && !l.Arms.Outdated(d.Time) {
 		l.followArms(l.Arms.Amend(arm, before, credible))
 		l.fit(d, position, before, before+credible)
 	}
@@ -179,7 +179,7 @@ func (l *Learner) followArms(emptied bool) {
 // Observe implements outcome.Learner.
 func (l *Learner) Observe(d *decision.Decision, position int) {
 	l.Arms.Edit(d.Arms[position]).Pending--
-	if !d.Has(position, decision.Unused) {
+	if !d.Has(position, decision.Unused) && !l.Arms.Outdated(d.Time) {
 		l.followArms(l.Arms.Observe(d.Arms[position], d.Reward(position)))
 		l.fit(d, position, 0, d.Reward(position))
 	}

@@ -21,6 +21,7 @@ func (ExpectedCosts) Charge(r *Round) {
 			if q := &r.Quotes[place]; q.PerUnit != 0 {
 				cost := r.Appraisal.MeanCost(c.Arm, q.Resource, c.MaxCosts[q.Resource], q.Holds)
 				r.Offers[i].ShadowCost += r.perUnit(c, q) * cost
+				r.Offers[i].Bonus += q.TrialBonus
 			}
 		}
 	}

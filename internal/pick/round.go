@@ -74,6 +74,8 @@ type Quote struct {
 	PerUnit float64
 	// Withheld is the part of any subsidy that its cost target denies its arms.
 	Withheld float64
+	// TrialBonus lifts all of its offers alike, so that a slate tries the one that comes nearest to its cost target.
+	TrialBonus float64
 	// Probed says that its price was lifted from an offer.
 	Probed bool
 	// sum and dearest are over the max_cost of its open offers, and firstCost is what its price was quoted for.

@@ -358,6 +358,7 @@ type RewardScreen struct {
 	Discredited   float64                `protobuf:"fixed64,3,opt,name=discredited,proto3" json:"discredited,omitempty"`
 	Restarts      int64                  `protobuf:"varint,4,opt,name=restarts,proto3" json:"restarts,omitempty"`
 	Rewards       float64                `protobuf:"fixed64,5,opt,name=rewards,proto3" json:"rewards,omitempty"`
+	Since         int64                  `protobuf:"varint,6,opt,name=since,proto3" json:"since,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -427,6 +428,13 @@ func (x *RewardScreen) GetRewards() float64 {
 	return 0
 }
 
+func (x *RewardScreen) GetSince() int64 {
+	if x != nil {
+		return x.Since
+	}
+	return 0
+}
+
 type RewardSizes struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Count         float64                `protobuf:"fixed64,1,opt,name=count,proto3" json:"count,omitempty"`
@@ -439,6 +447,7 @@ type RewardSizes struct {
 	Rise          *Run                   `protobuf:"bytes,8,opt,name=rise,proto3" json:"rise,omitempty"`
 	Fall          *Run                   `protobuf:"bytes,9,opt,name=fall,proto3" json:"fall,omitempty"`
 	Bursts        float64                `protobuf:"fixed64,10,opt,name=bursts,proto3" json:"bursts,omitempty"`
+	Smallest      float64                `protobuf:"fixed64,11,opt,name=smallest,proto3" json:"smallest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -539,6 +548,13 @@ func (x *RewardSizes) GetFall() *Run {
 func (x *RewardSizes) GetBursts() float64 {
 	if x != nil {
 		return x.Bursts
+	}
+	return 0
+}
+
+func (x *RewardSizes) GetSmallest() float64 {
+	if x != nil {
+		return x.Smallest
 	}
 	return 0
 }
@@ -3126,13 +3142,14 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x05count\x18\x02 \x01(\x01R\x05count\x12\x10\n" +
 	"\x03run\x18\x03 \x01(\x01R\x03run\x12\x10\n" +
 	"\x03sum\x18\x04 \x01(\x01R\x03sum\x12\x14\n" +
-	"\x05drops\x18\x05 \x01(\x03R\x05drops\"\x9f\x01\n" +
+	"\x05drops\x18\x05 \x01(\x03R\x05drops\"\xb5\x01\n" +
 	"\fRewardScreen\x12%\n" +
 	"\x03all\x18\x01 \x01(\v2\x13.record.RewardSizesR\x03all\x12\x10\n" +
 	"\x03age\x18\x02 \x01(\x01R\x03age\x12 \n" +
 	"\vdiscredited\x18\x03 \x01(\x01R\vdiscredited\x12\x1a\n" +
 	"\brestarts\x18\x04 \x01(\x03R\brestarts\x12\x18\n" +
-	"\arewards\x18\x05 \x01(\x01R\arewards\"\x83\x02\n" +
+	"\arewards\x18\x05 \x01(\x01R\arewards\x12\x14\n" +
+	"\x05since\x18\x06 \x01(\x03R\x05since\"\x9f\x02\n" +
 	"\vRewardSizes\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x01R\x05count\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x01R\x05total\x12\x12\n" +
@@ -3144,7 +3161,8 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x04rise\x18\b \x01(\v2\v.record.RunR\x04rise\x12\x1f\n" +
 	"\x04fall\x18\t \x01(\v2\v.record.RunR\x04fall\x12\x16\n" +
 	"\x06bursts\x18\n" +
-	" \x01(\x01R\x06bursts\"O\n" +
+	" \x01(\x01R\x06bursts\x12\x1a\n" +
+	"\bsmallest\x18\v \x01(\x01R\bsmallest\"O\n" +
 	"\x03Run\x12\x16\n" +
 	"\x06length\x18\x01 \x01(\x01R\x06length\x12\x14\n" +
 	"\x05since\x18\x02 \x01(\x03R\x05since\x12\x1a\n" +

@@ -55,7 +55,7 @@ func (a *Appraisal) neglect(r *Record, ample float64, p *prior) float64 {
 	if offers, rounds := 2*(r.Offers+sampleEvery), float64(a.round); offers < rounds {
 		ample *= offers / rounds
 	}
-	return ample / (r.Belief.Exposure + p.exposure)
+	return ample / (p.kept(&r.Belief)*r.Belief.Exposure + p.exposure)
 }
 
 // optimism is what the imagined rewards add to a posterior's mean. One reward adds variance / mean: for clicks, one
@@ -70,7 +70,7 @@ func optimism(mean, variance, neglect float64) float64 {
 // setFloors gives each offer its floor. Floors are parts of what is served, so they shrink with a tight budget. They
 // fade out over the second half of a session that has an end.
 func (a *Appraisal) setFloors(offers []Offer, served float64) {
-	pool, scale := &a.shared.Pool, a.Scale()
+	pool, scale, prior := &a.shared.Pool, a.Scale(), a.shared.Pool.prior()
 	candidates := float64(max(len(offers), fewestCandidates))
 	rate := 1 / (candidates * math.Sqrt(pool.Exposure+headStart))
 	trialRate := rate / candidates
@@ -82,7 +82,7 @@ func (a *Appraisal) setFloors(offers []Offer, served float64) {
 			trials = unknownTrials * trialRate
 		}
 		// The count trials × t grows by trials / 2 an outcome.
-		floor := trials / 2 * catchUp(trials*pool.Exposure, belief.Exposure+1)
+		floor := trials / 2 * catchUp(trials*pool.Exposure, prior.kept(belief)*belief.Exposure+1)
 		if o.ShadowCost > 0 {
 			floor *= scale / (scale + o.ShadowCost) // Or a budget's price could not hold the arm to its pace.
 		}

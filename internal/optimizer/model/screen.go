@@ -34,6 +34,9 @@ func (m *Arms) screen(own *unit.Sizes, reward unit.Reward) (credible float64, re
 	return credible, true
 }
 
+// Outdated says that learning has started again since a decision was made at some time.
+func (m *Arms) Outdated(decided int64) bool { return decided < m.Shared.Screen.Since }
+
 // evidence sums the sizes of the rewards that have been learnt from.
 func (m *Arms) evidence() float64 {
 	if !m.Shared.Pool.silent() {

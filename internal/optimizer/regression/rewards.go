@@ -24,6 +24,9 @@ const (
 	leastWidth   = 1e-100
 	// A first loss makes a logit stand for more reward. From mostSteeper times as much, the weights shrink to match.
 	mostSteeper = 1.25
+	// The first youngRange rewards lie at the edges of a narrow range, where a logit is endless. As it widens, what
+	// they taught fades with the fourth power of its width, or an arm could be written off for good.
+	youngRange = 32
 )
 
 func (r *Range) width() float64                { return r.High - r.Low }
@@ -65,14 +68,24 @@ func (m *Model) widen(o *Outcome, reward float64) float64 {
 	case before.width() <= leastWidth:
 		r.Anchor = r.logit(r.Mean + (reward-r.Mean)*o.Picks/(r.Count+o.Picks))
 	default:
-		r.Anchor += r.logit(r.Mean) - before.logit(r.Mean)
-		shrink := before.width() / r.width()
-		r.Errors, r.Inside = r.Errors*shrink*shrink, r.Inside*shrink
-		if steeper := r.slope() / before.slope(); steeper > mostSteeper {
-			m.Weights.scaleMeans(float32(1 / steeper))
-		}
+		m.followRange(&before)
 	}
 	return reward
+}
+
+// followRange keeps what has been learnt true to a range that has widened.
+func (m *Model) followRange(before *Range) {
+	r := &m.Range
+	lead, part := r.Anchor-before.logit(r.Mean), before.width()/r.width()
+	r.Errors, r.Inside = r.Errors*part*part, r.Inside*part
+	if steeper := r.slope() / before.slope(); steeper > mostSteeper {
+		m.Weights.shrink(float32(steeper))
+		lead /= steeper
+	}
+	r.Anchor = r.logit(r.Mean) + lead
+	if r.Count < youngRange {
+		m.fade(min(1/square(part*part), largestUnit))
+	}
 }
 
 // count adds the mean reward of some picks.

@@ -119,11 +119,11 @@ func (w *Weights) scale(factor float32) {
 	w.refill(old, factor)
 }
 
-// scaleMeans multiplies every weight, and leaves its precision.
-func (w *Weights) scaleMeans(factor float32) {
+// shrink divides every weight's mean and deviation by a factor.
+func (w *Weights) shrink(factor float32) {
 	for i := range w.buckets {
 		for way, e := range w.buckets[i].evidence {
-			w.buckets[i].evidence[way] = evidenceOf(e.precision(), factor*e.shift())
+			w.buckets[i].evidence[way] = evidenceOf(factor*factor*e.precision(), factor*e.shift())
 		}
 		w.Changed.Add(i / pageBuckets)
 	}

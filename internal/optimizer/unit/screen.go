@@ -15,8 +15,10 @@ type Screen struct {
 	Rewards, Age float64
 	// Discredited sums the rewards of the sources that have since fallen for good.
 	Discredited float64
-	// Restarts counts the times that learning has started again.
+	// Restarts counts the times that learning has started again, and Since is the last. A decision from before then
+	// may hold a reward in the other unit.
 	Restarts int
+	Since    int64
 }
 
 // Reward is one that is not zero.
@@ -36,9 +38,10 @@ func (r Reward) size() float64 { return max(math.Abs(r.Amount), 1e-100) }
 
 // All were set by trial on the scenario tests.
 const (
-	// A rise of shortestRise rewards is a new unit. Where much would be forgotten, it must also have a part of all the
-	// rewards so far, or last for a day. Any more of these rides out a longer burst, and is slower to believe a change.
-	shortestRise, risePart, longestRise = 50, 1.0 / 32, int64(24 * time.Hour)
+	// A rise of usualRise rewards is a new unit, as is one with more than came before it. Where much would be
+	// forgotten, it must also have a part of all the rewards so far, or last for a day. More of these rides out a
+	// longer burst, and is slower to believe a change.
+	usualRise, risePart, longestRise = 50, 1.0 / 32, int64(24 * time.Hour)
 	// A fall is lasting after firstFall rewards or, for a source that has had few, leastRun more than those. Each
 	// restart doubles that, so traffic that truly swings so far is soon left alone.
 	firstFall = 24
@@ -83,6 +86,8 @@ func (s *Screen) Pass(own *Sizes, r Reward, evidence func() float64) (credible f
 // usual is the size with which a reward is compared. It is infinite while there is none.
 func (s *Screen) usual(own *Sizes, r Reward) float64 {
 	switch {
+	case r.Alone && own.Rise.Length > 0:
+		return own.least(r.Share)
 	case r.Alone && own.Count >= fewValues:
 		return own.usual(r.Share)
 	case r.Alone || s.All.Count < fewValues:
@@ -98,10 +103,11 @@ func (s *Screen) withholds(own *Sizes, r Reward, multiple float64) bool {
 }
 
 func (s *Screen) lasts(rise *Run, now int64) bool {
-	if now-rise.Since >= longestRise {
-		return rise.lasting(shortestRise, now)
+	length := min(s.Rewards+leastRun, usualRise)
+	if now-rise.Since < longestRise {
+		length = max(length, risePart*s.Rewards)
 	}
-	return rise.lasting(max(shortestRise, risePart*s.Rewards), now)
+	return rise.lasting(length, now)
 }
 
 // standIn returns a usual reward for one that is withheld.
@@ -123,6 +129,6 @@ func (s *Screen) discredits(own *Sizes, now int64) bool {
 }
 
 func (s *Screen) restart(r Reward) (credible float64, restart bool) {
-	*s = Screen{Restarts: s.Restarts + 1}
+	*s = Screen{Restarts: s.Restarts + 1, Since: r.Time}
 	return r.Amount, true
 }

@@ -1,8 +1,11 @@
 package unit
 
 import (
+	"cmp"
 	"math"
 	"time"
+
+	"example.com/paceline/internal/optimizer/internal/numeric"
 )
 
 // Sizes is what is usual for the rewards of one source, and how far its latest have strayed from that.
@@ -11,6 +14,8 @@ type Sizes struct {
 	Count, Total float64
 	// The means of those rewards y, of |y|, y^2 and log |y|, and of the shares that earned them.
 	Mean, Absolute, Square, Log, Share float64
+	// Smallest is the least of their sizes, and grows back at the pace of their memory.
+	Smallest float64
 	// Rise and Fall are the runs of rewards that are far larger and far smaller.
 	Rise, Fall Run
 	// Bursts is the fading count of the rises that had rewards withheld.
@@ -58,8 +63,21 @@ func (s *Sizes) usual(share float64) float64 {
 	if s.Count == 0 {
 		return 0
 	}
-	return s.Square / s.Absolute * max(share/s.Share, 1)
+	return max(s.Square/s.Absolute, s.Absolute*share/s.Share)
 }
+
+// Truncated bounds the reward for a share, for a sum that one wild reward must not decide.
+func (s *Sizes) Truncated(reward, share float64) float64 {
+	if s == nil || s.Count <= fewValues {
+		return reward
+	}
+	most := riseRatio * s.usual(share)
+	return numeric.Clip(reward, -most, most)
+}
+
+// least is usual for a rise that has begun, which must not seem to end because its share has shrunk. However small
+// that is, one sale is as large as ever.
+func (s *Sizes) least(share float64) float64 { return max(s.Smallest, s.Absolute*share/s.Share) }
 
 // rises counts a reward of some multiple of the usual size, and says whether to withhold it. The first of a run may
 // be a prize, and is not withheld.
@@ -100,6 +118,7 @@ func (s *Sizes) add(r Reward, most float64) {
 	s.Absolute += (size - s.Absolute) / s.Count
 	s.Square += (size*size - s.Square) / s.Count
 	s.Share += (r.Share - s.Share) / s.Count
+	s.Smallest = min(cmp.Or(s.Smallest, size)*(1+1/memory), size)
 	if !r.OtherKind || s.Count == 1 {
 		s.Log += (math.Log(size) - s.Log) / s.Count
 	}

@@ -73,10 +73,13 @@ func (c *caller) decide(request decision.Request) *decision.Answer {
 }
 
 func (c *caller) report(answer *decision.Answer, id string, after time.Duration, outcomes ...decision.Outcome) {
+	c.send(&decision.Report{DecisionID: answer.ID, ID: id, Outcomes: outcomes}, after)
+}
+
+func (c *caller) send(report *decision.Report, after time.Duration) {
 	at := c.now + int64(after)
 	place := sort.Search(len(c.queue), func(i int) bool { return c.queue[i].at > at })
-	c.queue = slices.Insert(c.queue, place,
-		queued{at, &decision.Report{DecisionID: answer.ID, ID: id, Outcomes: outcomes}})
+	c.queue = slices.Insert(c.queue, place, queued{at, report})
 }
 
 func (c *caller) click(rate float64) float64 {

@@ -1,0 +1,246 @@
+package learning
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"gonum.org/v1/gonum/floats"
+
+	"example.com/paceline/internal/decision"
+	"example.com/paceline/internal/feature"
+	"example.com/paceline/internal/ledger"
+	"example.com/paceline/internal/spec"
+)
+
+// A shop has three arms that cost 1000, 400 and 1000, and earn 0.4, 0.7 and 1 on average.
+type shop struct {
+	name     string
+	action   spec.Action
+	features bool
+	// tell is nil for picks.
+	tell telling
+}
+
+const (
+	shopRounds = 4000
+	// shopTarget is met by the second arm, and by an even mix of it and the third.
+	shopTarget = 800
+)
+
+var (
+	shopCosts, shopWorths = []float64{1000, 400, 1000}, []float64{0.4, 0.7, 1}
+
+	shops = []shop{
+		{name: "slate", action: spec.Slate},
+		{name: "slate with features", action: spec.Slate, features: true},
+		{name: "ranking", action: spec.Ranking},
+		{name: "ranking with features", action: spec.Ranking, features: true},
+		{name: "outcomes", tell: tellings["outcomes"]},
+		{name: "functions", tell: tellings["functions"]},
+		{name: "gradients", tell: tellings["gradients"]},
+	}
+)
+
+func (s shop) described() spec.Session {
+	limits := ledger.Limits{Total: 1e12, Daily: ledger.Unlimited}
+	described := spec.Session{
+		Settings: spec.Settings{Action: s.action, Slots: 1, Rounds: shopRounds, OnSilence: spec.Release},
+		Arms:     arms(3), Budgets: []spec.Budget{{ID: "b", Resource: "usd", Limits: limits, AllArms: true}},
+	}
+	for i, cost := range shopCosts {
+		described.Arms[i].MaxCost = []spec.Amount{{Resource: "usd", Amount: int64(cost)}}
+	}
+	return described
+}
+
+// A spell multiplies the rewards of one arm, or of all, in some rounds.
+type spell struct {
+	factor      float64
+	from, until int
+	arms        []int
+}
+
+var (
+	everyArm = []int{0, 1, 2}
+	noSpell  = spell{}
+)
+
+// takings are what each arm truly earned in the second half, and what all cost.
+type takings struct {
+	rewards []float64
+	cost    float64
+}
+
+// trade plays all the rounds. later are the arms' worths from the middle on.
+func (s shop) trade(c *caller, wrong spell, later []float64, delay time.Duration) takings {
+	late := takings{rewards: make([]float64, 3)}
+	for round := range shopRounds {
+		worths := slices.Clone(shopWorths)
+		if round >= shopRounds/2 {
+			copy(worths, later)
+		}
+		for i := range worths {
+			worths[i] *= math.Exp(c.rng.NormFloat64()/2 - 0.125)
+		}
+		answer := c.decide(s.request(c, worths))
+		if answer.ID == "" {
+			continue
+		}
+		x := append(make([]float64, 0, 3), answer.Allocation...)[:3]
+		for _, pick := range answer.Picks {
+			x[number(pick.Arm)] = 1
+		}
+		for i := 0; round >= shopRounds/2 && i < len(x); i++ {
+			late.rewards[i], late.cost = late.rewards[i]+x[i]*worths[i], late.cost+x[i]*shopCosts[i]
+		}
+		for i := 0; round >= wrong.from && round < wrong.until && i < len(wrong.arms); i++ {
+			worths[wrong.arms[i]] *= wrong.factor
+		}
+		s.report(c, answer, x, worths, delay)
+	}
+	return late
+}
+
+// request has a ranking's first arm overrated, which only its rewards can show.
+func (s shop) request(c *caller, worths []float64) (request decision.Request) {
+	if s.action == spec.Ranking {
+		request = scored(2.5*worths[0], worths[1], worths[2])
+	}
+	if s.features {
+		city := feature.Given{Name: "city", Category: strconv.Itoa(c.rng.IntN(3))}
+		request.Features = feature.NewSet(feature.OfRequest, []feature.Given{city})
+	}
+	return request
+}
+
+// report sends the costs at once, and the rewards after a delay.
+func (s shop) report(c *caller, answer *decision.Answer, x, worths []float64, delay time.Duration) {
+	costs, rewards := []decision.Outcome{}, &decision.Report{}
+	for i, share := range x {
+		if arm := strconv.Itoa(i); share > 0 {
+			cost := spec.Amount{Resource: "usd", Amount: int64(share * shopCosts[i])}
+			costs = append(costs, decision.Outcome{Arm: arm, Costs: []spec.Amount{cost}})
+			rewards.Outcomes = append(rewards.Outcomes, decision.Outcome{Arm: arm, Reward: share * worths[i]})
+		}
+	}
+	if s.tell != nil {
+		rewards = s.tell(x, worths)
+	}
+	rewards.DecisionID, rewards.ID = answer.ID, "reward"
+	if delay == 0 && s.tell == nil {
+		for i := range costs {
+			rewards.Outcomes[i].Costs = costs[i].Costs
+		}
+	} else if len(costs) > 0 {
+		c.report(answer, "cost", 0, costs...)
+	}
+	c.send(rewards, delay)
+}
+
+// compare plays a shop with each spell, and checks a figure against that with none.
+func compare(t *testing.T, change func(*spec.Session), spells []spell, figure func(shop, *caller, spell) float64) {
+	t.Parallel()
+	for _, s := range shops {
+		t.Run(s.name, func(t *testing.T) {
+			described := s.described()
+			change(&described)
+			if s.name == "gradients" && described.Regularizer.Kind == spec.SantaClaus {
+				t.Skip("a gradient does not say what each arm earned")
+			}
+			c := newCaller(t, described)
+			usual := c.meanOf(3, func() float64 { return figure(s, c, noSpell) })
+			for _, wrong := range spells {
+				mean := c.meanOf(3, func() float64 { return figure(s, c, wrong) })
+				assert.InEpsilon(t, usual, mean, 0.15, fmt.Sprint(wrong))
+			}
+		})
+	}
+}
+
+var bursts = []spell{
+	{100, 400, 430, everyArm}, {-100, 400, 430, everyArm}, {1e6, 400, 430, []int{2}},
+	{100, 0, 30, everyArm}, {1e6, 400, 800, everyArm},
+}
+
+func steady(s shop, c *caller, wrong spell) takings { return s.trade(c, wrong, shopWorths, 0) }
+
+func TestLearningGoesOnAfterABurstInTheWrongUnit(t *testing.T) {
+	compare(t, func(*spec.Session) {}, bursts, func(s shop, c *caller, wrong spell) float64 {
+		return floats.Sum(s.trade(c, wrong, []float64{0.4, 0.7, 0.1}, 0).rewards)
+	})
+}
+
+func withTarget(described *spec.Session) { described.Budgets[0].MaxCostPerReward = shopTarget }
+
+func TestABurstInTheWrongUnitDoesNotMoveACostTarget(t *testing.T) {
+	compare(t, withTarget, bursts, func(s shop, c *caller, wrong spell) float64 { return steady(s, c, wrong).cost })
+}
+
+func TestABurstInTheWrongUnitLeavesSantaClausFair(t *testing.T) {
+	fair := func(described *spec.Session) {
+		described.Regularizer = spec.Regularizer{Kind: spec.SantaClaus, Weight: 8}
+	}
+	compare(t, fair, bursts, func(s shop, c *caller, wrong spell) float64 {
+		return slices.Min(steady(s, c, wrong).rewards)
+	})
+}
+
+// The rewards wait to be learnt from, so some in the wrong unit are still waiting when learning starts again.
+func TestABurstOfLateRewardsIsForgottenWhole(t *testing.T) {
+	compare(t, func(*spec.Session) {}, []spell{{1e6, 100, 700, everyArm}}, func(s shop, c *caller, wrong spell) float64 {
+		return floats.Sum(s.trade(c, wrong, shopWorths, 8*time.Minute).rewards)
+	})
+}
+
+func TestOneRefundDoesNotSpoilLearning(t *testing.T) {
+	refunds := []spell{{-1, 400, 401, everyArm}, {-10, 400, 401, everyArm}, {-1000, 400, 401, everyArm}}
+	compare(t, withTarget, refunds, func(s shop, c *caller, wrong spell) float64 {
+		return floats.Sum(steady(s, c, wrong).rewards)
+	})
+}
+
+// The outage leaves a debt, which the second arm can repay at 0.7 a round.
+func TestAnOutageDoesNotStopACampaignWithATargetForGood(t *testing.T) {
+	t.Parallel()
+	for _, s := range shops {
+		t.Run(s.name, func(t *testing.T) {
+			described := s.described()
+			withTarget(&described)
+			c := newCaller(t, described)
+			for _, outage := range []spell{{0, 0, 300, everyArm}, {0, 400, 700, everyArm}} {
+				earned := c.meanOf(5, func() float64 { return floats.Sum(steady(s, c, outage).rewards) })
+				assert.Greater(t, earned/(shopRounds/2), 0.55, outage)
+			}
+		})
+	}
+}
+
+func TestLossesAreServedUnderABudgetThatCannotBind(t *testing.T) {
+	t.Parallel()
+	for _, s := range shops {
+		t.Run(s.name, func(t *testing.T) {
+			late := steady(s, newCaller(t, s.described()), spell{-1, 0, shopRounds, everyArm})
+			assert.Greater(t, late.cost, 0.9*shopRounds/2*slices.Min(shopCosts))
+		})
+	}
+}
+
+func TestChannelsThatAllLoseKeepTheirMoney(t *testing.T) {
+	for name, change := range map[string]func(*spec.Session){
+		"each has a slot":  func(described *spec.Session) { described.Slots = 3 },
+		"the budget binds": func(described *spec.Session) { described.Budgets[0].Limits.Total = shopRounds * 300 },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := shop{tell: tellings["outcomes"]}
+			described := s.described()
+			change(&described)
+			late := steady(s, newCaller(t, described), spell{-1, 0, shopRounds, everyArm})
+			assert.Less(t, late.cost, 0.05*shopRounds/2*300)
+		})
+	}
+}

@@ -54,6 +54,10 @@ const (
 	leapOctaves = 3
 	// A typical win is worth at most mostWorth times the market's median, however much money there is to spare.
 	mostWorth = 32
+	// To lose an impression that scores rareRatio times the usual may cost more than learning its price can save. So
+	// after n bids in its band, it gets at least premiumPart / sqrt(1 + n) of its worth or, if that is less, safeRatio
+	// times the highest bid that has lost.
+	premiumPart, safeRatio, rareRatio = 0.1, 3, 4
 	// A least winning bid also teaches the levels up to toldLevels from the bid.
 	toldLevels, toldMemory = 8, 100
 	// Narrower bands of score would follow the market more closely, and each have less to learn from.
@@ -90,6 +94,10 @@ func (w *WinCurves) Bid(score, typical, worth float64, least, most int64, rng *r
 	}
 	median, _ := slices.BinarySearch(w.All.Bounds, 0.5)
 	capped, surplus := min(worth, mostWorth*max(score/typical, 1)*float64(max(bidAt(median), least))), 0.0
+	if score > rareRatio*typical {
+		premium := premiumPart * capped / math.Sqrt(1+own.Count)
+		least = max(least, int64(min(premium, safeRatio*w.All.highestLoss(), float64(most))))
+	}
 	for level, next := levelOf(least), int64(0); next < most && float64(next) < capped; level++ {
 		next = min(max(bidAt(level), least), most)
 		if level >= len(w.All.Bounds) {
@@ -104,6 +112,16 @@ func (w *WinCurves) Bid(score, typical, worth float64, least, most int64, rng *r
 		}
 	}
 	return bid, chance
+}
+
+// highestLoss returns the highest bid that has lost lately, or zero.
+func (c *WinCurve) highestLoss() float64 {
+	for level := len(c.Bids) - 1; level >= 0; level-- {
+		if c.Bids[level]-c.Wins[level] > 0.1 {
+			return float64(bidAt(level))
+		}
+	}
+	return 0
 }
 
 // boundBeside returns the bound at a level, drawn towards another curve's as far as its own bids are few.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,4 +40,20 @@ func TestCurvesRestartWhenTheMarketMovesButNotAtEachSwing(t *testing.T) {
 		observe(300, 1)
 	}
 	assert.Less(t, w.Restarts, 4.0)
+}
+
+// A few wins at the top of the market do not show that no rival ever bids more.
+func TestARareImpressionIsNotRiskedToLearnItsPrice(t *testing.T) {
+	var w WinCurves
+	for i := range 1000 {
+		w.Observe(1, 50, i%2 == 0, 0)
+	}
+	for range 3 {
+		w.Observe(1, 64, true, 0)
+	}
+	rng := rand.New(rand.NewPCG(1, 1))
+	usual, _ := w.Bid(1, 1, 100, 1, 300, rng)
+	rare, _ := w.Bid(100, 1, 10_000, 1, 300, rng)
+	assert.Less(t, usual, int64(70))
+	assert.GreaterOrEqual(t, rare, int64(150))
 }

@@ -3,6 +3,8 @@ package pick
 import (
 	"errors"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.com/paceline/internal/budget"
 	"example.com/paceline/internal/decision"
 	"example.com/paceline/internal/fact"
@@ -83,7 +85,7 @@ func (l *Learner) countRound(round *fact.Decided, d *decision.Decision) {
 		l.pacer.Offered(budget)
 	}
 	if noted.Appraised {
-		l.countRequest(round)
+		l.countRequest(round, d)
 	}
 	if noted.Featured || len(noted.Names) > 0 {
 		l.countFeatures(noted)
@@ -107,19 +109,25 @@ func (l *Learner) countRound(round *fact.Decided, d *decision.Decision) {
 	d.CountAt = d.Time + int64(l.catalog.RewardWait)
 }
 
-// countRequest adds a request to the records of its candidates.
-func (l *Learner) countRequest(round *fact.Decided) {
+// countRequest adds a request to the records of its candidates. Its decision, which may be nil, is left with the
+// scores that are to be learnt from.
+func (l *Learner) countRequest(round *fact.Decided, d *decision.Decision) {
 	noted, sample, number := &round.Appraisal, &round.Query, l.progress.Rounds
-	if l.Arms.Commit(&noted.Survey) {
+	factor, rescaled := l.Arms.Commit(&noted.Survey)
+	if rescaled {
 		l.recalibrate()
 		l.Regression.Restart()
+	}
+	if factor != 1 && d != nil && l.catalog.Action.Traits().Scored {
+		floats.Scale(factor, d.Scores)
+		d.Features = nil // They hold the scores as given.
 	}
 	for _, arm := range noted.Bounded {
 		entry := l.catalog.Arms.At(arm)
 		l.Arms.Edit(arm).Quota.Offer(entry.MinShare, entry.MaxShare)
 	}
 	for i, arm := range sample.Arms {
-		l.Arms.CountOffer(arm, sample.Score(i), number)
+		l.Arms.CountOffer(arm, factor*sample.Score(i), number)
 	}
 	if noted.Survey.Sampled && !sample.Listed {
 		for _, arm := range l.catalog.ArmOrder() {

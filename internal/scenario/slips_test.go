@@ -109,6 +109,7 @@ func TestWildScoresLeaveNoTrace(t *testing.T) {
 				{"one", scoring(500, 501, scoresTimes(1e6, "a"))},
 				{"the first", scoring(0, 100, scoresTimes(1e6, ""))},
 				{"a burst", scoring(200, 230, scoresTimes(1e4, ""))},
+				{"percent, for one arm", scoring(200, 240, scoresTimes(100, "a"))},
 			} {
 				reward := run.afterSlips(t, action, c.budget, wild.slip, c.usual).reward()
 				run.note(c.name+", "+wild.name, reward/usual, 0.93, 1.1)

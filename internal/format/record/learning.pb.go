@@ -282,6 +282,8 @@ type UnitWatch struct {
 	Run           float64                `protobuf:"fixed64,3,opt,name=run,proto3" json:"run,omitempty"`
 	Sum           float64                `protobuf:"fixed64,4,opt,name=sum,proto3" json:"sum,omitempty"`
 	Drops         int64                  `protobuf:"varint,5,opt,name=drops,proto3" json:"drops,omitempty"`
+	Sizes         *RewardSizes           `protobuf:"bytes,6,opt,name=sizes,proto3" json:"sizes,omitempty"`
+	Settled       float64                `protobuf:"fixed64,7,opt,name=settled,proto3" json:"settled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -347,6 +349,20 @@ func (x *UnitWatch) GetSum() float64 {
 func (x *UnitWatch) GetDrops() int64 {
 	if x != nil {
 		return x.Drops
+	}
+	return 0
+}
+
+func (x *UnitWatch) GetSizes() *RewardSizes {
+	if x != nil {
+		return x.Sizes
+	}
+	return nil
+}
+
+func (x *UnitWatch) GetSettled() float64 {
+	if x != nil {
+		return x.Settled
 	}
 	return 0
 }
@@ -3136,13 +3152,15 @@ const file_record_learning_proto_rawDesc = "" +
 	"score_unit\x18\v \x01(\v2\x11.record.UnitWatchR\tscoreUnit\x12&\n" +
 	"\x06outage\x18\r \x01(\v2\x0e.record.OutageR\x06outage\x12,\n" +
 	"\x06screen\x18\x0e \x01(\v2\x14.record.RewardScreenR\x06screen\x12+\n" +
-	"\x06wholes\x18\x0f \x01(\v2\x13.record.RewardSizesR\x06wholesJ\x04\b\b\x10\tJ\x04\b\f\x10\r\"q\n" +
+	"\x06wholes\x18\x0f \x01(\v2\x13.record.RewardSizesR\x06wholesJ\x04\b\b\x10\tJ\x04\b\f\x10\r\"\xb6\x01\n" +
 	"\tUnitWatch\x12\x14\n" +
 	"\x05level\x18\x01 \x01(\x01R\x05level\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x01R\x05count\x12\x10\n" +
 	"\x03run\x18\x03 \x01(\x01R\x03run\x12\x10\n" +
 	"\x03sum\x18\x04 \x01(\x01R\x03sum\x12\x14\n" +
-	"\x05drops\x18\x05 \x01(\x03R\x05drops\"\xb5\x01\n" +
+	"\x05drops\x18\x05 \x01(\x03R\x05drops\x12)\n" +
+	"\x05sizes\x18\x06 \x01(\v2\x13.record.RewardSizesR\x05sizes\x12\x18\n" +
+	"\asettled\x18\a \x01(\x01R\asettled\"\xb5\x01\n" +
 	"\fRewardScreen\x12%\n" +
 	"\x03all\x18\x01 \x01(\v2\x13.record.RewardSizesR\x03all\x12\x10\n" +
 	"\x03age\x18\x02 \x01(\x01R\x03age\x12 \n" +
@@ -3455,40 +3473,41 @@ var file_record_learning_proto_depIdxs = []int32{
 	7,  // 4: record.Shared.outage:type_name -> record.Outage
 	4,  // 5: record.Shared.screen:type_name -> record.RewardScreen
 	5,  // 6: record.Shared.wholes:type_name -> record.RewardSizes
-	5,  // 7: record.RewardScreen.all:type_name -> record.RewardSizes
-	6,  // 8: record.RewardSizes.rise:type_name -> record.Run
-	6,  // 9: record.RewardSizes.fall:type_name -> record.Run
-	9,  // 10: record.Outage.pool:type_name -> record.Pool
-	15, // 11: record.Saved.belief:type_name -> record.Belief
-	20, // 12: record.Saved.evidence:type_name -> record.Evidence
-	15, // 13: record.ArmRecord.belief:type_name -> record.Belief
-	17, // 14: record.ArmRecord.quota:type_name -> record.Quota
-	39, // 15: record.ArmRecord.usage:type_name -> record.Usage
-	18, // 16: record.ArmRecord.response:type_name -> record.Response
-	40, // 17: record.ArmRecord.yield:type_name -> record.Yield
-	12, // 18: record.ArmRecord.bids:type_name -> record.BidCounts
-	8,  // 19: record.ArmRecord.saved:type_name -> record.Saved
-	5,  // 20: record.ArmRecord.sizes:type_name -> record.RewardSizes
-	14, // 21: record.WinCurves.curves:type_name -> record.WinCurve
-	14, // 22: record.WinCurves.all:type_name -> record.WinCurve
-	16, // 23: record.Belief.recent:type_name -> record.Window
-	20, // 24: record.Response.evidence:type_name -> record.Evidence
-	19, // 25: record.Response.season:type_name -> record.Season
-	21, // 26: record.Evidence.recent:type_name -> record.Residuals
-	23, // 27: record.PacedLearner.plain:type_name -> record.Track
-	23, // 28: record.PacedLearner.boosted:type_name -> record.Track
-	24, // 29: record.PacedLearner.split:type_name -> record.Split
-	25, // 30: record.Track.projection:type_name -> record.Projection
-	25, // 31: record.DualAscentLearner.projection:type_name -> record.Projection
-	29, // 32: record.Plays.cost_screens:type_name -> record.Screen
-	33, // 33: record.Term.coverage:type_name -> record.Coverage
-	34, // 34: record.Term.saturation:type_name -> record.Saturation
-	36, // 35: record.Positions.slots:type_name -> record.SlotClicks
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	5,  // 7: record.UnitWatch.sizes:type_name -> record.RewardSizes
+	5,  // 8: record.RewardScreen.all:type_name -> record.RewardSizes
+	6,  // 9: record.RewardSizes.rise:type_name -> record.Run
+	6,  // 10: record.RewardSizes.fall:type_name -> record.Run
+	9,  // 11: record.Outage.pool:type_name -> record.Pool
+	15, // 12: record.Saved.belief:type_name -> record.Belief
+	20, // 13: record.Saved.evidence:type_name -> record.Evidence
+	15, // 14: record.ArmRecord.belief:type_name -> record.Belief
+	17, // 15: record.ArmRecord.quota:type_name -> record.Quota
+	39, // 16: record.ArmRecord.usage:type_name -> record.Usage
+	18, // 17: record.ArmRecord.response:type_name -> record.Response
+	40, // 18: record.ArmRecord.yield:type_name -> record.Yield
+	12, // 19: record.ArmRecord.bids:type_name -> record.BidCounts
+	8,  // 20: record.ArmRecord.saved:type_name -> record.Saved
+	5,  // 21: record.ArmRecord.sizes:type_name -> record.RewardSizes
+	14, // 22: record.WinCurves.curves:type_name -> record.WinCurve
+	14, // 23: record.WinCurves.all:type_name -> record.WinCurve
+	16, // 24: record.Belief.recent:type_name -> record.Window
+	20, // 25: record.Response.evidence:type_name -> record.Evidence
+	19, // 26: record.Response.season:type_name -> record.Season
+	21, // 27: record.Evidence.recent:type_name -> record.Residuals
+	23, // 28: record.PacedLearner.plain:type_name -> record.Track
+	23, // 29: record.PacedLearner.boosted:type_name -> record.Track
+	24, // 30: record.PacedLearner.split:type_name -> record.Split
+	25, // 31: record.Track.projection:type_name -> record.Projection
+	25, // 32: record.DualAscentLearner.projection:type_name -> record.Projection
+	29, // 33: record.Plays.cost_screens:type_name -> record.Screen
+	33, // 34: record.Term.coverage:type_name -> record.Coverage
+	34, // 35: record.Term.saturation:type_name -> record.Saturation
+	36, // 36: record.Positions.slots:type_name -> record.SlotClicks
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_record_learning_proto_init() }

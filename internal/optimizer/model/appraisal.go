@@ -76,7 +76,7 @@ func (a *Appraisal) CountScores(offers []Offer) {
 			*best = score
 		}
 	}
-	a.rescaled = a.shared.observeScore(*best)
+	_, a.rescaled = a.shared.observeScore(*best)
 }
 
 // Survey returns what Commit takes. It is valid until the appraisal is used again.
@@ -85,11 +85,11 @@ func (a *Appraisal) Survey() Survey {
 	return a.survey
 }
 
-// Commit counts a request in what is known of all arms together, and says whether earlier scores have proved to be
-// outliers.
-func (m *Arms) Commit(survey *Survey) (rescaled bool) {
+// Commit counts a request in what is known of all arms together. It returns the factor that makes its scores credible,
+// and says whether earlier ones have proved to be outliers.
+func (m *Arms) Commit(survey *Survey) (factor float64, rescaled bool) {
 	s := m.Shared
-	if rescaled = s.observeScore(survey.BestScore); rescaled {
+	if factor, rescaled = s.observeScore(survey.BestScore); rescaled {
 		for arm := range m.Records {
 			if m.Records[arm].Offers > 0 {
 				s.rescale(m.Edit(arm))
@@ -100,7 +100,7 @@ func (m *Arms) Commit(survey *Survey) (rescaled bool) {
 	if f := survey.Fairness; f != nil {
 		s.Softmin, s.SoftminUnit, s.SoftminDue = f.Softmin, f.Unit, f.Due
 	}
-	return rescaled
+	return factor, rescaled
 }
 
 // CountOffer counts one candidate of a request that is in the sample, after Commit.

@@ -13,6 +13,8 @@ const (
 	scoreMemory = 100_000
 	// scoreRatio is outlierRatio for scores. It is wider, as it multiplies a plain mean.
 	scoreRatio = 32
+	// Once scores have proved to be outliers, a mean of over spoiltRatio times the usual is taken to include some.
+	spoiltRatio = 3
 	// Outliers among scores count for scoreOutlierMemory requests, so rarer ones are never believed.
 	scoreOutlierMemory = 10_000
 )
@@ -22,18 +24,21 @@ func (s *Shared) Truncated(score float64) float64 {
 	return numeric.Clip(score, -scoreRatio*s.BestScore, scoreRatio*s.BestScore)
 }
 
-// observeScore adds the size of a request's best score to their mean. It says whether earlier scores have proved to be
-// outliers, in which case the mean starts again and the records must be rescaled.
+// observeScore adds the size of a request's best score to their mean, and returns the factor that makes its scores
+// credible. It says whether earlier scores have proved to be outliers, in which case the mean starts again and the
+// records must be rescaled.
 //
 // A score below zero counts only until there is one above. Beside those, it may just be a way to say never.
-func (s *Shared) observeScore(best float64) (restarted bool) {
+func (s *Shared) observeScore(best float64) (factor float64, restarted bool) {
 	switch {
 	case best == 0, best < 0 && s.Gains:
-		return false
+		return 1, false
 	case best > 0 && !s.Gains:
 		s.Gains, s.ScoreUnit = true, unit.Watch{}
 	}
-	best = math.Abs(best)
+	given := math.Abs(best)
+	best = s.ScoreUnit.Credible(given)
+	factor = best / given
 	s.ScoreOutliers -= s.ScoreOutliers / scoreOutlierMemory
 	switch mean, dropped := s.ScoreUnit.Dropped(best, s.BestScore); {
 	case s.Requests == 0:
@@ -49,13 +54,13 @@ func (s *Shared) observeScore(best float64) (restarted bool) {
 	}
 	s.Requests = min(s.Requests+1, scoreMemory)
 	s.BestScore += (best - s.BestScore) / s.Requests
-	return restarted
+	return factor, restarted
 }
 
 // rescale brings an arm's mean scores down to the usual size, if they were outliers.
 func (s *Shared) rescale(r *Record) {
 	usual := func(sum, count float64) float64 {
-		if math.Abs(sum) > scoreRatio*s.BestScore*count {
+		if math.Abs(sum) > spoiltRatio*s.BestScore*count {
 			return math.Copysign(s.BestScore*count, sum)
 		}
 		return sum

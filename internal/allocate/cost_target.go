@@ -31,7 +31,7 @@ func (l *Learner) keepToCostTargets(p *plan, round int64) {
 			Allowance:  l.pacer.Allowance(budget, amount, l.roundsLeft(budget, c, round), posteriors != nil),
 			constraint: c, proposal: &p.proposal, posteriors: posteriors,
 			propose: func(target float64) {
-				whole, trial := &l.setting.Region.Constraints[budget], target <= searches[i].Least
+				whole, trial := &l.setting.Region.Constraints[budget], searches[i].Sparse && target <= searches[i].Least
 				c.Target, c.Trial, whole.Target, whole.Trial = target, trial, target, trial
 				l.Optimizer.Propose(&p.proposal, p.region, p.random.ForRound(l.catalog.Seed, round))
 			},
@@ -96,6 +96,7 @@ func (l *Learner) earnForTargets(d *decision.Decision, position int, reported, s
 		})
 	}
 	for budget := range l.costTargetsOf(d, position) {
+		l.pacer.Splits(budget).Rewards++
 		if !d.Has(position, decision.Counted) {
 			l.pacer.Splits(budget).Wait(0, screened)
 		}

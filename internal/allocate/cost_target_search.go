@@ -16,9 +16,6 @@ const closeEnough, mostTries = 1e-3, 8
 // deviations. More finds a good arm behind an unlucky start more often, and runs further over the target meanwhile.
 const doubtRewards, mostDoubt = 8, 2
 
-// With no curves to go by, a round keeps back at most mostRepaid of what its reward pays for.
-const mostRepaid = 0.15
-
 // search looks for what one round should spend of a budget with a cost target.
 type search struct {
 	pacer.Allowance
@@ -74,7 +71,7 @@ func (s *search) excess() (cost, excess float64) {
 	cost = s.constraint.Cost(s.proposal.X)
 	earned, credit := s.PerReward*s.reward(), s.Credit
 	if s.posteriors == nil {
-		credit = max(credit, -mostRepaid*earned) // Less spend earns less, so a debt could otherwise never be repaid.
+		credit = max(credit, -s.MostRepaid*earned)
 	}
 	return cost, cost - earned - credit
 }

@@ -10,6 +10,7 @@ import (
 	"example.com/paceline/internal/optimizer/objective"
 	"example.com/paceline/internal/optimizer/response"
 	"example.com/paceline/internal/optimizer/unit"
+	"example.com/paceline/internal/outcome"
 )
 
 // notRun are the flags of an arm that did not run at its share, and so teaches nothing.
@@ -24,21 +25,21 @@ func (l *Learner) Take(d *decision.Decision, position int, count float64) {
 }
 
 // Earn implements outcome.Learner.
-func (l *Learner) Earn(d *decision.Decision, position int, reward unit.Reward, amends bool) (credible float64) {
+func (l *Learner) Earn(d *decision.Decision, position int, reward outcome.Reward, amends bool) (credible float64) {
 	arm, share, before := d.Arms[position], d.Shares[position], d.Reward(position)
 	credible = reward.Amount
 	truncated := credible
-	if l.teaches(d, position) {
+	if credible != 0 && l.teaches(d, position) {
 		l.Arms.Resize(l.catalog.Arms.Len(), nil)
 		season := l.season(arm, d.Time)
-		credible = l.screenReward(arm, reward, share, season)
+		credible = l.screenReward(arm, reward.Reward, share, season)
 		truncated = season * l.Arms.Records[arm].Sizes.Truncated(credible/season, share)
 		if amends && !l.Arms.Outdated(d.Time) {
 			l.Arms.AmendShare(arm, share, before/season, (before+credible)/season)
 		}
 	}
-	l.History.Earn(arm, reward.Amount, truncated)
-	l.earnForTargets(d, position, reward.Amount, credible)
+	l.History.Earn(arm, reward.Reported, truncated)
+	l.earnForTargets(d, position, reward.Reported, credible)
 	return credible
 }
 
@@ -55,7 +56,10 @@ func (l *Learner) screenReward(arm int, reward unit.Reward, share, season float6
 	if restart {
 		l.restart()
 	}
-	return amount * (credible / reward.Amount)
+	if credible == reward.Amount {
+		return amount
+	}
+	return credible * season
 }
 
 // restart forgets all that rests on the size of rewards.

@@ -91,7 +91,7 @@ func (l *Learner) propose(p *plan, query *decision.Query, horizon *pacing.Horizo
 	}
 	if l.isPaced() {
 		l.setTargets(p, horizon, round)
-		p.region.Fill = l.mustFill(p.region, round)
+		p.region.Fill = l.mustFill(p.region)
 		l.setting.Region.Fill = p.region.Fill
 	} else if reason := l.checkWorstRound(); reason != 0 {
 		return reason

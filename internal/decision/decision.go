@@ -84,9 +84,11 @@ type Decision struct {
 	HoldUntil int64
 	// CountAt is when the outcomes that are still waiting will be learnt from; zero if none is.
 	CountAt int64
-	// Flags and Rewards are empty until a position has one.
+	// Flags, Rewards and Withheld are empty until a position has one. Rewards are as they were learnt from, and
+	// Withheld is the rest of what was reported.
 	Flags    []Flags
 	Rewards  []float64
+	Withheld []float64
 	Receipts []Receipt
 	// Payments are the arms' costs that have not been refunded, by resource and then position.
 	Payments []Payment
@@ -175,6 +177,25 @@ func valueOr(values []float64, i int, otherwise float64) float64 {
 	return values[i]
 }
 
+// Withhold notes that some of an arm's reward was not learnt from.
+func (d *Decision) Withhold(position int, amount float64) {
+	if amount == 0 {
+		return
+	}
+	if len(d.Withheld) == 0 {
+		d.Withheld = make([]float64, len(d.Arms))
+	}
+	d.Withheld[position] += amount
+}
+
+// Offset cancels a correction against what was withheld of an arm's reward, and returns what is left of it.
+func (d *Decision) Offset(position int, reward float64) float64 {
+	withheld := valueOr(d.Withheld, position, 0)
+	cancelled := min(max(-reward, min(withheld, 0)), max(withheld, 0))
+	d.Withhold(position, -cancelled)
+	return reward + cancelled
+}
+
 // AddReward adds to what an arm has earned.
 func (d *Decision) AddReward(position int, reward float64) {
 	if len(d.Rewards) == 0 {
@@ -249,6 +270,7 @@ func (d *Decision) Fits(c *spec.Catalog) bool {
 	length := func(values int, wanted bool) bool { return values == 0 && !wanted || values == n && wanted }
 	optional := func(values int) bool { return values == 0 || values == n }
 	ok := n > 0 && distinctBelow(d.Arms, c.Arms.Len()) && optional(len(d.Flags)) && optional(len(d.Rewards)) &&
+		optional(len(d.Withheld)) &&
 		length(len(d.Shares), !traits.Picks) && length(len(d.Scores), traits.TakesScores()) &&
 		length(len(d.Prices), traits.Sells || traits.Bids && len(d.Prices) > 0)
 	for _, h := range d.Holds {

@@ -161,7 +161,7 @@ func regularizerBends(r objective.Regularizer, x []float64) []float64 {
 // propose writes to x the allocation for a request, whose region may be narrower than the whole.
 func (s *Split) propose(x []float64, whole, region *feasible.Region) {
 	s.rescale(whole)
-	multipliers := s.solve(s.X, whole, 0)
+	multipliers := s.solve(s.X, whole, 0, false)
 	if !s.Priced {
 		for b, multiplier := range multipliers {
 			s.Prices[b] += (multiplier*s.Unit - s.Prices[b]) / numeric.Clip(math.Sqrt(s.Steps), 1, priceMemory)
@@ -169,14 +169,14 @@ func (s *Split) propose(x []float64, whole, region *feasible.Region) {
 	}
 	s.Priced = true
 	copy(x, s.X)
-	if region == whole {
+	if region == whole && !slices.ContainsFunc(whole.Constraints, func(c feasible.Constraint) bool { return c.Trial }) {
 		return
 	}
 	missing := 0.0
 	for arm, even := range s.Even {
 		missing += max(s.X[arm]-region.Max[arm], 0) / even
 	}
-	s.solve(x, region, missing)
+	s.solve(x, region, missing, true)
 }
 
 // rescale renews the even shares. While no step follows the money, or where it leaps, as at the start of a day or after
@@ -205,8 +205,8 @@ func spreadTrials(region *feasible.Region, even []float64) {
 }
 
 // solve writes the model's maximum to x, and returns the constraints' multipliers. spare is how many even shares the
-// arms that are left out have freed.
-func (s *Split) solve(x []float64, region *feasible.Region, spare float64) []float64 {
+// arms that are left out have freed. Only what is played spreads a trial, so the split stays ready for more money.
+func (s *Split) solve(x []float64, region *feasible.Region, spare float64, played bool) []float64 {
 	even := s.Even
 	y, metric := make([]float64, len(x)), make([]float64, len(x))
 	bounded := *region
@@ -229,7 +229,9 @@ func (s *Split) solve(x []float64, region *feasible.Region, spare float64) []flo
 		y[arm] = centre + metric[arm]*slope
 		bounded.Min[arm] = max(region.Min[arm], min(floor, region.Max[arm]))
 	}
-	spreadTrials(&bounded, even)
+	if played {
+		spreadTrials(&bounded, even)
+	}
 	bounded.YieldFloors(region.Min)
 	return feasible.ProjectScaled(x, y, metric, &bounded)
 }

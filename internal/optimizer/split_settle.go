@@ -35,11 +35,11 @@ func (l *PacedLearner) settle(s *Split) {
 	work, steps := pacedUpdate{PacedLearner: &PacedLearner{Split: s, setting: l.setting}}, s.Steps
 	s.Slopes = slices.Clone(s.Slopes)
 	for range settlingSteps {
-		s.solve(s.X, whole, 0)
+		s.solve(s.X, whole, 0, false)
 		work.follow(curves)
 		s.Steps = steps
 	}
-	for b, multiplier := range s.solve(s.X, whole, 0) {
+	for b, multiplier := range s.solve(s.X, whole, 0, false) {
 		s.Prices[b] = multiplier * s.Unit
 	}
 }

@@ -15,9 +15,15 @@ type Learner interface {
 	Take(d *decision.Decision, position int, count float64)
 	// Earn credits a reward, and returns as much of it as is to be learnt from, which is then added to the decision.
 	// amends says that the outcome has been observed.
-	Earn(d *decision.Decision, position int, reward unit.Reward, amends bool) (credible float64)
+	Earn(d *decision.Decision, position int, reward Reward, amends bool) (credible float64)
 	// Observe takes in the outcome, once it has had time to come.
 	Observe(d *decision.Decision, position int)
+}
+
+// Reward is one as it was reported, and as it is to be screened: without what only corrects a reward that was withheld.
+type Reward struct {
+	Reported float64
+	unit.Reward
 }
 
 // State is what checkpoints keep of a tracker.
@@ -115,12 +121,7 @@ func (t *Tracker) take(d *decision.Decision, result *decision.Result) {
 	}
 	t.setWithdrawn(d, position, !d.Has(position, decision.Shown))
 	if result.Reward != 0 {
-		reward := unit.Reward{
-			Amount: result.Reward, Share: 1, Time: t.progress.Clock, Age: age, OtherKind: d.Reward(position) != 0,
-		}
-		// A gradient or function has told the learner all that the decision earned.
-		amends := d.Has(position, decision.Counted) && !d.Valued
-		d.AddReward(position, t.learner.Earn(d, position, reward, amends))
+		t.earn(d, position, result.Reward)
 		t.Reward += result.Reward
 	} else if !result.Unused && !result.Clicked {
 		t.Delay.BadNews = true
@@ -128,6 +129,17 @@ func (t *Tracker) take(d *decision.Decision, result *decision.Result) {
 	if !d.Has(position, decision.Counted) && (age >= t.wait(d) || d.Has(position, decision.Unused)) {
 		t.count(d, position)
 	}
+}
+
+func (t *Tracker) earn(d *decision.Decision, position int, reported float64) {
+	now := t.progress.Clock
+	reward := Reward{reported, unit.Reward{
+		Amount: d.Offset(position, reported), Share: 1, Time: now, Age: now - d.Time, OtherKind: d.Reward(position) != 0,
+	}}
+	// A gradient or function has told the learner all that the decision earned.
+	credible := t.learner.Earn(d, position, reward, d.Has(position, decision.Counted) && !d.Valued)
+	d.AddReward(position, credible)
+	d.Withhold(position, reward.Amount-credible)
 }
 
 func (t *Tracker) setWithdrawn(d *decision.Decision, position int, withdraw bool) {

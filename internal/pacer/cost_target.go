@@ -118,7 +118,9 @@ func (p *Pacer) Earned(arm int, e Earning) (credible float64) {
 		} else {
 			t.Reward, t.Excluded = t.Reward+e.Reported, t.Excluded+e.Reported-credible
 		}
-		kept := 1 - min(math.Abs(credible)/p.Rewards.Size(), 1)/yieldMemory
+		rewards := credible / max(p.Rewards.Size(), 1e-300)
+		t.Trials.judge(rewards)
+		kept := 1 - min(math.Abs(rewards), 1)/yieldMemory
 		t.Yield.Fade(kept)
 		t.Transit.Fade(kept)
 		t.Yield.Add(yield.Reward(e.Part*credible, now-e.Picked))

@@ -6,7 +6,7 @@ import (
 	"example.com/paceline/internal/budget"
 	"example.com/paceline/internal/decision"
 	"example.com/paceline/internal/fact"
-	"example.com/paceline/internal/optimizer/unit"
+	"example.com/paceline/internal/outcome"
 	"example.com/paceline/internal/status"
 )
 
@@ -51,7 +51,7 @@ func (a Auctioneer) Decided(round *fact.Decided, d *decision.Decision) {
 }
 
 // Earn implements outcome.Learner. A reward, such as a sale, is only added up.
-func (a Auctioneer) Earn(d *decision.Decision, position int, reward unit.Reward, _ bool) (credible float64) {
+func (a Auctioneer) Earn(d *decision.Decision, position int, reward outcome.Reward, _ bool) (credible float64) {
 	return a.Learner.Earn(d, position, reward, false)
 }
 

@@ -53,7 +53,7 @@ func RatesByFeatures(r *Round) {
 	}
 	r.Appraisal.AddOptimism(r.Offers, f.armVariances)
 	r.Appraisal.Regularize(r.Offers)
-	r.Appraisal.LiftLosses(r.Offers)
+	r.liftLosses()
 }
 
 // Where the best offers always win, only a bonus explores. It is rankedOptimism of an offer's explored deviations.

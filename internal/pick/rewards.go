@@ -5,13 +5,13 @@ import (
 
 	"example.com/paceline/internal/budget"
 	"example.com/paceline/internal/decision"
-	"example.com/paceline/internal/optimizer/unit"
+	"example.com/paceline/internal/outcome"
 )
 
 // Earn implements outcome.Learner.
-func (l *Learner) Earn(d *decision.Decision, position int, reward unit.Reward, amends bool) (credible float64) {
+func (l *Learner) Earn(d *decision.Decision, position int, reward outcome.Reward, amends bool) (credible float64) {
 	arm, before := d.Arms[position], d.Reward(position)
-	credible, restart := l.Arms.Screen(arm, reward)
+	credible, restart := l.Arms.Screen(arm, reward.Reward)
 	if restart {
 		l.restart()
 	}
@@ -19,8 +19,8 @@ func (l *Learner) Earn(d *decision.Decision, position int, reward unit.Reward, a
 		l.followArms(l.Arms.Amend(arm, before, credible))
 		l.fit(d, position, before, before+credible)
 	}
-	l.Arms.Earn(arm, reward.Amount, credible)
-	l.earned(d, position, reward.Amount, credible)
+	l.Arms.Earn(arm, reward.Reported, credible)
+	l.earned(d, position, reward.Reported, credible)
 	return credible
 }
 

@@ -852,6 +852,7 @@ type Decision struct {
 	Prices        []int64                `protobuf:"varint,17,rep,packed,name=prices,proto3" json:"prices,omitempty"`
 	Payments      []*Payment             `protobuf:"bytes,20,rep,name=payments,proto3" json:"payments,omitempty"`
 	Features      []byte                 `protobuf:"bytes,21,opt,name=features,proto3" json:"features,omitempty"`
+	Withheld      []float64              `protobuf:"fixed64,22,rep,packed,name=withheld,proto3" json:"withheld,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1015,6 +1016,13 @@ func (x *Decision) GetPayments() []*Payment {
 func (x *Decision) GetFeatures() []byte {
 	if x != nil {
 		return x.Features
+	}
+	return nil
+}
+
+func (x *Decision) GetWithheld() []float64 {
+	if x != nil {
+		return x.Withheld
 	}
 	return nil
 }
@@ -1604,7 +1612,7 @@ const file_record_books_proto_rawDesc = "" +
 	"\x06Series\x12\x16\n" +
 	"\x06budget\x18\x01 \x01(\tR\x06budget\x12\x14\n" +
 	"\x05lasts\x18\x02 \x01(\x03R\x05lasts\x12\x14\n" +
-	"\x05times\x18\x03 \x03(\x03R\x05times\"\x91\x04\n" +
+	"\x05times\x18\x03 \x03(\x03R\x05times\"\xad\x04\n" +
 	"\bDecision\x12\x12\n" +
 	"\x04time\x18\x01 \x01(\x03R\x04time\x12\x10\n" +
 	"\x03day\x18\x02 \x01(\x03R\x03day\x12\x12\n" +
@@ -1626,7 +1634,8 @@ const file_record_books_proto_rawDesc = "" +
 	"\x04user\x18\x10 \x01(\x06R\x04user\x12\x16\n" +
 	"\x06prices\x18\x11 \x03(\x03R\x06prices\x12+\n" +
 	"\bpayments\x18\x14 \x03(\v2\x0f.record.PaymentR\bpayments\x12\x1a\n" +
-	"\bfeatures\x18\x15 \x01(\fR\bfeatures\"\x84\x01\n" +
+	"\bfeatures\x18\x15 \x01(\fR\bfeatures\x12\x1a\n" +
+	"\bwithheld\x18\x16 \x03(\x01R\bwithheld\"\x84\x01\n" +
 	"\aPayment\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\x03R\bposition\x12\x1a\n" +
 	"\bresource\x18\x02 \x01(\x03R\bresource\x12\x16\n" +

@@ -464,6 +464,7 @@ type RewardSizes struct {
 	Fall          *Run                   `protobuf:"bytes,9,opt,name=fall,proto3" json:"fall,omitempty"`
 	Bursts        float64                `protobuf:"fixed64,10,opt,name=bursts,proto3" json:"bursts,omitempty"`
 	Smallest      float64                `protobuf:"fixed64,11,opt,name=smallest,proto3" json:"smallest,omitempty"`
+	FallLogs      float64                `protobuf:"fixed64,12,opt,name=fall_logs,json=fallLogs,proto3" json:"fall_logs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -571,6 +572,13 @@ func (x *RewardSizes) GetBursts() float64 {
 func (x *RewardSizes) GetSmallest() float64 {
 	if x != nil {
 		return x.Smallest
+	}
+	return 0
+}
+
+func (x *RewardSizes) GetFallLogs() float64 {
+	if x != nil {
+		return x.FallLogs
 	}
 	return 0
 }
@@ -3167,7 +3175,7 @@ const file_record_learning_proto_rawDesc = "" +
 	"\vdiscredited\x18\x03 \x01(\x01R\vdiscredited\x12\x1a\n" +
 	"\brestarts\x18\x04 \x01(\x03R\brestarts\x12\x18\n" +
 	"\arewards\x18\x05 \x01(\x01R\arewards\x12\x14\n" +
-	"\x05since\x18\x06 \x01(\x03R\x05since\"\x9f\x02\n" +
+	"\x05since\x18\x06 \x01(\x03R\x05since\"\xbc\x02\n" +
 	"\vRewardSizes\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x01R\x05count\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x01R\x05total\x12\x12\n" +
@@ -3180,7 +3188,8 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x04fall\x18\t \x01(\v2\v.record.RunR\x04fall\x12\x16\n" +
 	"\x06bursts\x18\n" +
 	" \x01(\x01R\x06bursts\x12\x1a\n" +
-	"\bsmallest\x18\v \x01(\x01R\bsmallest\"O\n" +
+	"\bsmallest\x18\v \x01(\x01R\bsmallest\x12\x1b\n" +
+	"\tfall_logs\x18\f \x01(\x01R\bfallLogs\"O\n" +
 	"\x03Run\x12\x16\n" +
 	"\x06length\x18\x01 \x01(\x01R\x06length\x12\x14\n" +
 	"\x05since\x18\x02 \x01(\x03R\x05since\x12\x1a\n" +

@@ -375,6 +375,8 @@ type Trials struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Last          int64                  `protobuf:"varint,1,opt,name=last,proto3" json:"last,omitempty"`
 	Gap           float64                `protobuf:"fixed64,2,opt,name=gap,proto3" json:"gap,omitempty"`
+	Misses        float64                `protobuf:"fixed64,3,opt,name=misses,proto3" json:"misses,omitempty"`
+	Owed          float64                `protobuf:"fixed64,4,opt,name=owed,proto3" json:"owed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -419,6 +421,20 @@ func (x *Trials) GetLast() int64 {
 func (x *Trials) GetGap() float64 {
 	if x != nil {
 		return x.Gap
+	}
+	return 0
+}
+
+func (x *Trials) GetMisses() float64 {
+	if x != nil {
+		return x.Misses
+	}
+	return 0
+}
+
+func (x *Trials) GetOwed() float64 {
+	if x != nil {
+		return x.Owed
 	}
 	return 0
 }
@@ -474,6 +490,7 @@ type Splits struct {
 	WaitingReward float64                `protobuf:"fixed64,3,opt,name=waiting_reward,json=waitingReward,proto3" json:"waiting_reward,omitempty"`
 	Values        float64                `protobuf:"fixed64,4,opt,name=values,proto3" json:"values,omitempty"`
 	Valued        float64                `protobuf:"fixed64,5,opt,name=valued,proto3" json:"valued,omitempty"`
+	Rewards       float64                `protobuf:"fixed64,6,opt,name=rewards,proto3" json:"rewards,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -539,6 +556,13 @@ func (x *Splits) GetValues() float64 {
 func (x *Splits) GetValued() float64 {
 	if x != nil {
 		return x.Valued
+	}
+	return 0
+}
+
+func (x *Splits) GetRewards() float64 {
+	if x != nil {
+		return x.Rewards
 	}
 	return 0
 }
@@ -1862,18 +1886,21 @@ const file_record_pacing_proto_rawDesc = "" +
 	"\acarried\x18\v \x01(\x01R\acarried\x12)\n" +
 	"\atransit\x18\f \x01(\v2\x0f.record.TransitR\atransit\x12&\n" +
 	"\x06splits\x18\x0f \x01(\v2\x0e.record.SplitsR\x06splits\x12&\n" +
-	"\x06trials\x18\x10 \x01(\v2\x0e.record.TrialsR\x06trials\".\n" +
+	"\x06trials\x18\x10 \x01(\v2\x0e.record.TrialsR\x06trials\"Z\n" +
 	"\x06Trials\x12\x12\n" +
 	"\x04last\x18\x01 \x01(\x03R\x04last\x12\x10\n" +
-	"\x03gap\x18\x02 \x01(\x01R\x03gap\"!\n" +
+	"\x03gap\x18\x02 \x01(\x01R\x03gap\x12\x16\n" +
+	"\x06misses\x18\x03 \x01(\x01R\x06misses\x12\x12\n" +
+	"\x04owed\x18\x04 \x01(\x01R\x04owed\"!\n" +
 	"\aTransit\x12\x16\n" +
-	"\x06stages\x18\x01 \x03(\x01R\x06stages\"\x9a\x01\n" +
+	"\x06stages\x18\x01 \x03(\x01R\x06stages\"\xb4\x01\n" +
 	"\x06Splits\x12\x16\n" +
 	"\x06rounds\x18\x01 \x01(\x01R\x06rounds\x12!\n" +
 	"\fwaiting_cost\x18\x02 \x01(\x01R\vwaitingCost\x12%\n" +
 	"\x0ewaiting_reward\x18\x03 \x01(\x01R\rwaitingReward\x12\x16\n" +
 	"\x06values\x18\x04 \x01(\x01R\x06values\x12\x16\n" +
-	"\x06valued\x18\x05 \x01(\x01R\x06valued\"g\n" +
+	"\x06valued\x18\x05 \x01(\x01R\x06valued\x12\x18\n" +
+	"\arewards\x18\x06 \x01(\x01R\arewards\"g\n" +
 	"\x05Yield\x12\x1c\n" +
 	"\tpredicted\x18\x01 \x01(\x01R\tpredicted\x12\x16\n" +
 	"\x06earned\x18\x02 \x01(\x01R\x06earned\x12\x18\n" +

@@ -190,9 +190,10 @@ func (a *Appraisal) Regularize(offers []Offer) {
 	}
 }
 
-// LiftLosses keeps slots from staying empty where all rewards are losses.
-func (a *Appraisal) LiftLosses(offers []Offer) {
-	if a.Losing() {
+// LiftLosses keeps slots from staying empty where all rewards are losses. Where every offer costs money, they may as
+// well be profits that never came, and so get only a trial.
+func (a *Appraisal) LiftLosses(offers []Offer, allCost bool) {
+	if a.Losing() && (!allCost || a.shared.Pool.Exposure < paidTrials*math.Sqrt(float64(a.round))) {
 		liftLosses(offers, a.Scale(), a.arms.overRewards)
 	}
 }

@@ -47,7 +47,7 @@ func shares(arms *model.Arms, slots float64, costs ...float64) []float64 {
 	arms.Appraise(&appraisal, offers, 1, 1, nil)
 	appraisal.ValueByRates(offers)
 	appraisal.Regularize(offers)
-	appraisal.LiftLosses(offers)
+	appraisal.LiftLosses(offers, false)
 	for arm, cost := range costs {
 		offers[arm].ShadowCost = cost
 	}

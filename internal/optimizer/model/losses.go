@@ -6,6 +6,9 @@ import "math"
 // that earns nothing on average would leave slots empty by chance.
 const knownGain = 4
 
+// Losers that cost money get paidTrials sqrt(t) picks in t rounds. More finds a rare sale sooner, and loses more.
+const paidTrials = 10
+
 // losing says that there have been losses, and that the rewards' sum is not two deviations above zero.
 func (p *Pool) losing() bool { return p.Sum < p.Absolute && p.Sum < 2*math.Sqrt(p.Squares) }
 

@@ -5,6 +5,9 @@ import "example.com/paceline/internal/optimizer/unit"
 // Screen returns what is to be learnt from an arm's reward, and says whether all that was learnt before is in another
 // unit.
 func (m *Arms) Screen(arm int, reward unit.Reward) (credible float64, restart bool) {
+	if reward.Amount == 0 {
+		return 0, false
+	}
 	record := m.Edit(arm)
 	if record.Sizes == nil {
 		record.Sizes = new(unit.Sizes)

@@ -49,10 +49,7 @@ func (m *Model) widen(o *Outcome, reward float64) float64 {
 		// The first rewards have proved to be outliers, and all since were learnt as next to nothing.
 		m.Restart()
 	}
-	reward = min(reward, most)
-	if reward < -most {
-		reward = min(r.Low, 0) // An arm that it marked down would not be shown, and so not be corrected.
-	}
+	reward = min(max(reward, -most), most)
 	if r.Count == 0 {
 		r.Low, r.High, r.Mean, r.Count = reward, reward, reward, 1
 	}

@@ -13,7 +13,7 @@ type Screen struct {
 	All Sizes
 	// Rewards counts those that were believed, and Age is the mean time from a decision to one.
 	Rewards, Age float64
-	// Discredited sums the rewards of the sources that have since fallen for good.
+	// Discredited sums the rewards of the sources that have since changed for good.
 	Discredited float64
 	// Restarts counts the times that learning has started again, and Since is the last. A decision from before then
 	// may hold a reward in the other unit.
@@ -42,8 +42,10 @@ const (
 	// forgotten, it must also have a part of all the rewards so far, or last for a day. More of these rides out a
 	// longer burst, and is slower to believe a change.
 	usualRise, risePart, longestRise = 50, 1.0 / 32, int64(24 * time.Hour)
-	// A fall is lasting after firstFall rewards or, for a source that has had few, leastRun more than those. Each
-	// restart doubles that, so traffic that truly swings so far is soon left alone.
+	// A rise of more than mostRising sources together is one of all.
+	mostRising = 4
+	// A fall is lasting after firstFall rewards. Each restart doubles that, so traffic that truly swings so far is soon
+	// left alone.
 	firstFall = 24
 	// A reward that is lateRatio times as old as usual, and older than leastLate, is of another kind.
 	lateRatio, leastLate = 4, float64(time.Minute)
@@ -61,12 +63,15 @@ func (s *Screen) Pass(own *Sizes, r Reward, evidence func() float64) (credible f
 	switch {
 	case r.OtherKind:
 	case s.withholds(own, r, r.size()/usual):
-		if s.lasts(&own.Rise, r.Time) || s.lasts(&s.All.Rise, r.Time) {
+		if !s.lasts(&own.Rise, r.Time) && !s.lasts(&s.All.Rise, r.Time) {
+			return s.standIn(own, r), false
+		}
+		if mostRising*own.Rise.Length < s.All.Rise.Length || s.discredit(own, evidence) {
 			return s.restart(r)
 		}
-		return s.standIn(own, r), false
+		s.All.Rise = Run{Since: r.Time}
 	case own.falls(r):
-		if s.discredits(own, r.Time) && 2*s.Discredited >= max(s.All.Total, evidence()) {
+		if own.Fall.lasting(math.Ldexp(firstFall, s.Restarts), r.Time) && s.discredit(own, evidence) {
 			return s.restart(r)
 		}
 		return r.Amount, false
@@ -118,14 +123,11 @@ func (s *Screen) standIn(own *Sizes, r Reward) float64 {
 	return own.Mean * r.Share / own.Share
 }
 
-// discredits starts a source afresh, and says so, once its fall has lasted.
-func (s *Screen) discredits(own *Sizes, now int64) bool {
-	if !own.Fall.lasting(math.Ldexp(min(own.Count+leastRun, firstFall), s.Restarts), now) {
-		return false
-	}
+// discredit starts a source afresh. It says whether most of the evidence has now come from sources that changed.
+func (s *Screen) discredit(own *Sizes, evidence func() float64) bool {
 	s.Discredited += own.Total
 	*own = Sizes{}
-	return true
+	return 2*s.Discredited >= max(s.All.Total, evidence())
 }
 
 func (s *Screen) restart(r Reward) (credible float64, restart bool) {

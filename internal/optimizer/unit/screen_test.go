@@ -137,3 +137,21 @@ func TestAShareThatGrowsMayEarnAsMuchMore(t *testing.T) {
 	}
 	assert.Empty(t, s.restarts)
 }
+
+func TestOneArmOfManyThatRisesIsBelievedAndRestartsNothing(t *testing.T) {
+	s := newSource(time.Second)
+	for arm := range 10 {
+		s.send(arm, times(100, 1)...)
+	}
+	assert.Equal(t, times(100, 20), s.send(3, times(200, 20)...)[100:])
+	assert.Empty(t, s.restarts)
+}
+
+func TestClicksAfterAFirstPurchaseAreNoFall(t *testing.T) {
+	s, rng := newSource(time.Second), rand.New(rand.NewPCG(1, 1))
+	s.send(0, 101)
+	for range 100_000 {
+		s.send(0, []float64{101, 1}[min(rng.IntN(4), 1)])
+	}
+	assert.Empty(t, s.restarts)
+}

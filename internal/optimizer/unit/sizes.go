@@ -16,8 +16,10 @@ type Sizes struct {
 	Mean, Absolute, Square, Log, Share float64
 	// Smallest is the least of their sizes, and grows back at the pace of their memory.
 	Smallest float64
-	// Rise and Fall are the runs of rewards that are far larger and far smaller.
+	// Rise and Fall are the runs of rewards that are far larger and far smaller. Any other reward ends a fall, and
+	// FallLogs sums log |y| over it.
 	Rise, Fall Run
+	FallLogs   float64
 	// Bursts is the fading count of the rises that had rewards withheld.
 	Bursts float64
 }
@@ -103,7 +105,14 @@ func (s *Sizes) rises(multiple float64, now int64) (withheld bool) {
 // falls counts a reward, and says whether it is far smaller than most have been. A smaller share may earn less.
 func (s *Sizes) falls(r Reward) bool {
 	strays := s.Count > 0 && strayRatio*r.size() < math.Exp(s.Log)*min(r.Share/s.Share, 1)
-	s.Fall.step(strays, r.Time)
+	if strays {
+		s.Fall.step(true, r.Time)
+		s.FallLogs += math.Log(r.size())
+	} else if n := s.Fall.Length; n > 0 {
+		// They were only the smaller of two kinds.
+		s.Log += (s.FallLogs - n*s.Log) / (s.Count + n)
+		s.Fall, s.FallLogs = Run{}, 0
+	}
 	return strays
 }
 

@@ -48,6 +48,9 @@ func (r *Rewards) Skew() float64 {
 
 // Observe takes in a reward for a pick made with some score at some time, and returns as much of it as is credible.
 func (r *Rewards) Observe(reward, score float64, picked, now int64) (credible float64) {
+	if reward == 0 {
+		return 0
+	}
 	r.Outliers -= r.Outliers / rewardMemory
 	if usual := max(r.Size(), score*r.Ratio()); r.Count >= fewRewards && math.Abs(reward) > mostSizes*usual {
 		r.Outliers++

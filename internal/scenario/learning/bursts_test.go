@@ -220,27 +220,49 @@ func TestAnOutageDoesNotStopACampaignWithATargetForGood(t *testing.T) {
 	}
 }
 
-func TestLossesAreServedUnderABudgetThatCannotBind(t *testing.T) {
+func TestLossesAreServedWhereSomeArmIsFree(t *testing.T) {
 	t.Parallel()
 	for _, s := range shops {
 		t.Run(s.name, func(t *testing.T) {
-			late := steady(s, newCaller(t, s.described()), spell{-1, 0, shopRounds, everyArm})
+			described := s.described()
+			described.Budgets[0].AllArms, described.Budgets[0].Arms = false, []string{"2"}
+			late := steady(s, newCaller(t, described), spell{-1, 0, shopRounds, everyArm})
 			assert.Greater(t, late.cost, 0.9*shopRounds/2*slices.Min(shopCosts))
 		})
 	}
 }
 
-func TestChannelsThatAllLoseKeepTheirMoney(t *testing.T) {
-	for name, change := range map[string]func(*spec.Session){
-		"each has a slot":  func(described *spec.Session) { described.Slots = 3 },
-		"the budget binds": func(described *spec.Session) { described.Budgets[0].Limits.Total = shopRounds * 300 },
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := shop{tell: tellings["outcomes"]}
-			described := s.described()
-			change(&described)
-			late := steady(s, newCaller(t, described), spell{-1, 0, shopRounds, everyArm})
-			assert.Less(t, late.cost, 0.05*shopRounds/2*300)
+// A ranking is left out, as its caller's scores say that the arms gain.
+func TestLosersThatAllCostMoneyKeepIt(t *testing.T) {
+	t.Parallel()
+	for _, s := range slices.DeleteFunc(slices.Clone(shops), func(s shop) bool { return s.action == spec.Ranking }) {
+		t.Run(s.name, func(t *testing.T) {
+			late := steady(s, newCaller(t, s.described()), spell{-1, 0, shopRounds, everyArm})
+			assert.Less(t, late.cost, 0.1*shopRounds/2*slices.Max(shopCosts))
 		})
 	}
+}
+
+// Thirty rewards of the best arm are sent in cents, and each is put right ten minutes later.
+func TestACorrectionCancelsARewardThatWasWithheld(t *testing.T) {
+	c := newCaller(t, spec.Session{Settings: spec.Settings{Action: spec.Ranking}, Arms: arms(2)})
+	wrong, best := 30, 0.0
+	for round := range 3000 {
+		scores := []float64{c.rng.Float64() / 2, 0.5 + c.rng.Float64()/2}
+		if round%4 == 0 {
+			slices.Reverse(scores)
+		}
+		answer := c.decide(scored(scores...))
+		arm := answer.Picks[0].Arm
+		reward := scores[number(arm)]
+		if round > 400 && arm == "1" && wrong > 0 {
+			c.report(answer, "correction", 10*time.Minute, decision.Outcome{Arm: arm, Reward: -99 * reward})
+			reward, wrong = 100*reward, wrong-1
+		}
+		c.report(answer, "", 0, decision.Outcome{Arm: arm, Reward: reward})
+		if round >= 2000 && scores[number(arm)] == slices.Max(scores) {
+			best += 1.0 / 1000
+		}
+	}
+	assert.Greater(t, best, 0.95)
 }

@@ -118,9 +118,7 @@ func (p *Pacer) Earned(arm int, e Earning) (credible float64) {
 		} else {
 			t.Reward, t.Excluded = t.Reward+e.Reported, t.Excluded+e.Reported-credible
 		}
-		rewards := credible / max(p.Rewards.Size(), 1e-300)
-		t.Trials.judge(rewards)
-		kept := 1 - min(math.Abs(rewards), 1)/yieldMemory
+		kept := 1 - min(math.Abs(credible)/max(p.Rewards.Size(), 1e-300), 1)/yieldMemory
 		t.Yield.Fade(kept)
 		t.Transit.Fade(kept)
 		t.Yield.Add(yield.Reward(e.Part*credible, now-e.Picked))

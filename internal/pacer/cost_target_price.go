@@ -57,7 +57,7 @@ func (p *Pacer) TargetPrice(budget int) TargetPrice {
 	price := TargetPrice{
 		Weight: math.Exp(-targetStep * max(balance, 0) / noise), Barren: p.Rewards.Count == 0 && ratio < leastRatio,
 	}
-	price.Trial = -balance > trialErrors*noise && p.Rewards.Size() > 0 && t.Trials.due(p.progress.Rounds)
+	price.Trial = -balance > trialErrors*noise && t.Trials.due(p.progress.Rounds)
 	if price.Trial {
 		ratio = max(ratio, 1)
 	}

@@ -375,8 +375,7 @@ type Trials struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Last          int64                  `protobuf:"varint,1,opt,name=last,proto3" json:"last,omitempty"`
 	Gap           float64                `protobuf:"fixed64,2,opt,name=gap,proto3" json:"gap,omitempty"`
-	Misses        float64                `protobuf:"fixed64,3,opt,name=misses,proto3" json:"misses,omitempty"`
-	Owed          float64                `protobuf:"fixed64,4,opt,name=owed,proto3" json:"owed,omitempty"`
+	Near          bool                   `protobuf:"varint,3,opt,name=near,proto3" json:"near,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -425,18 +424,11 @@ func (x *Trials) GetGap() float64 {
 	return 0
 }
 
-func (x *Trials) GetMisses() float64 {
+func (x *Trials) GetNear() bool {
 	if x != nil {
-		return x.Misses
+		return x.Near
 	}
-	return 0
-}
-
-func (x *Trials) GetOwed() float64 {
-	if x != nil {
-		return x.Owed
-	}
-	return 0
+	return false
 }
 
 type Transit struct {
@@ -1886,12 +1878,11 @@ const file_record_pacing_proto_rawDesc = "" +
 	"\acarried\x18\v \x01(\x01R\acarried\x12)\n" +
 	"\atransit\x18\f \x01(\v2\x0f.record.TransitR\atransit\x12&\n" +
 	"\x06splits\x18\x0f \x01(\v2\x0e.record.SplitsR\x06splits\x12&\n" +
-	"\x06trials\x18\x10 \x01(\v2\x0e.record.TrialsR\x06trials\"Z\n" +
+	"\x06trials\x18\x10 \x01(\v2\x0e.record.TrialsR\x06trials\"B\n" +
 	"\x06Trials\x12\x12\n" +
 	"\x04last\x18\x01 \x01(\x03R\x04last\x12\x10\n" +
-	"\x03gap\x18\x02 \x01(\x01R\x03gap\x12\x16\n" +
-	"\x06misses\x18\x03 \x01(\x01R\x06misses\x12\x12\n" +
-	"\x04owed\x18\x04 \x01(\x01R\x04owed\"!\n" +
+	"\x03gap\x18\x02 \x01(\x01R\x03gap\x12\x12\n" +
+	"\x04near\x18\x03 \x01(\bR\x04near\"!\n" +
 	"\aTransit\x12\x16\n" +
 	"\x06stages\x18\x01 \x03(\x01R\x06stages\"\xb4\x01\n" +
 	"\x06Splits\x12\x16\n" +

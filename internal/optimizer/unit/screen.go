@@ -42,8 +42,6 @@ const (
 	// forgotten, it must also have a part of all the rewards so far, or last for a day. More of these rides out a
 	// longer burst, and is slower to believe a change.
 	usualRise, risePart, longestRise = 50, 1.0 / 32, int64(24 * time.Hour)
-	// A rise of more than mostRising sources together is one of all.
-	mostRising = 4
 	// A fall is lasting after firstFall rewards. Each restart doubles that, so traffic that truly swings so far is soon
 	// left alone.
 	firstFall = 24
@@ -66,7 +64,7 @@ func (s *Screen) Pass(own *Sizes, r Reward, evidence func() float64) (credible f
 		if !s.lasts(&own.Rise, r.Time) && !s.lasts(&s.All.Rise, r.Time) {
 			return s.standIn(own, r), false
 		}
-		if mostRising*own.Rise.Length < s.All.Rise.Length || s.discredit(own, evidence) {
+		if together := s.All.Rise.Length > own.Rise.Length; together || s.discredit(own, evidence) {
 			return s.restart(r)
 		}
 		s.All.Rise = Run{Since: r.Time}
@@ -76,7 +74,7 @@ func (s *Screen) Pass(own *Sizes, r Reward, evidence func() float64) (credible f
 		}
 		return r.Amount, false
 	}
-	most := riseRatio * usual
+	most := nearRatio * usual
 	if own.Count == 0 {
 		own.add(r, math.Inf(1)) // It may be an arm that pays rarely but well.
 		own.Total = min(own.Total, most)

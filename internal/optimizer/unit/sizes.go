@@ -16,7 +16,7 @@ type Sizes struct {
 	Mean, Absolute, Square, Log, Share float64
 	// Smallest is the least of their sizes, and grows back at the pace of their memory.
 	Smallest float64
-	// Rise and Fall are the runs of rewards that are far larger and far smaller. Any other reward ends a fall, and
+	// Rise and Fall are the runs of rewards that are far larger and far smaller. One of the usual size ends a fall, and
 	// FallLogs sums log |y| over it.
 	Rise, Fall Run
 	FallLogs   float64
@@ -35,8 +35,8 @@ type Run struct {
 // All were set by trial on the scenario tests.
 const (
 	// A reward strays if it is over strayRatio times the usual size, or as far under. That catches cents for dollars,
-	// and leaves a sale's lift to the learners. A rise that has begun goes on from riseRatio times.
-	strayRatio, riseRatio = 16, 4
+	// and leaves a sale's lift to the learners. A run that has begun goes on from nearRatio times.
+	strayRatio, nearRatio = 16, 4
 	// The memories are in rewards. A long one keeps rare prizes, and a short one follows a share as it moves.
 	sizeMemory, aloneMemory = 1000, 32
 	// A run that has had leastRun rewards is lasting after longRun, so that weekly reports are not doubted for a year.
@@ -73,7 +73,7 @@ func (s *Sizes) Truncated(reward, share float64) float64 {
 	if s == nil || s.Count <= fewValues {
 		return reward
 	}
-	most := riseRatio * s.usual(share)
+	most := nearRatio * s.usual(share)
 	return numeric.Clip(reward, -most, most)
 }
 
@@ -92,7 +92,7 @@ func (s *Sizes) rises(multiple float64, now int64) (withheld bool) {
 		}
 		return false
 	}
-	strays := multiple > riseRatio
+	strays := multiple > nearRatio
 	if strays && !run.Withheld {
 		s.Bursts++
 		run.Withheld = s.Bursts < mostBursts
@@ -104,11 +104,15 @@ func (s *Sizes) rises(multiple float64, now int64) (withheld bool) {
 
 // falls counts a reward, and says whether it is far smaller than most have been. A smaller share may earn less.
 func (s *Sizes) falls(r Reward) bool {
-	strays := s.Count > 0 && strayRatio*r.size() < math.Exp(s.Log)*min(r.Share/s.Share, 1)
+	if s.Count == 0 {
+		return false
+	}
+	level := math.Exp(s.Log) * min(r.Share/s.Share, 1)
+	strays := strayRatio*r.size() < level
 	if strays {
 		s.Fall.step(true, r.Time)
 		s.FallLogs += math.Log(r.size())
-	} else if n := s.Fall.Length; n > 0 {
+	} else if n := s.Fall.Length; n > 0 && nearRatio*r.size() > level {
 		// They were only the smaller of two kinds.
 		s.Log += (s.FallLogs - n*s.Log) / (s.Count + n)
 		s.Fall, s.FallLogs = Run{}, 0
@@ -129,6 +133,6 @@ func (s *Sizes) add(r Reward, most float64) {
 	s.Share += (r.Share - s.Share) / s.Count
 	s.Smallest = min(cmp.Or(s.Smallest, size)*(1+1/memory), size)
 	if !r.OtherKind || s.Count == 1 {
-		s.Log += (math.Log(size) - s.Log) / s.Count
+		s.Log += (math.Log(r.size()) - s.Log) / s.Count
 	}
 }

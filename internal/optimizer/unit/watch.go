@@ -45,7 +45,7 @@ func (w *Watch) Credible(size float64) float64 {
 		}
 		*s, w.Settled, usual = Sizes{Bursts: s.Bursts}, 0, math.Inf(1)
 	}
-	s.add(Reward{Amount: size, Share: 1}, riseRatio*usual)
+	s.add(Reward{Amount: size, Share: 1}, nearRatio*usual)
 	w.Settled = min(w.Settled+1, settled)
 	return size
 }

@@ -35,7 +35,8 @@ func (l *Learner) Earn(d *decision.Decision, position int, reward outcome.Reward
 		credible = l.screenReward(arm, reward.Reward, share, season)
 		truncated = season * l.Arms.Records[arm].Sizes.Truncated(credible/season, share)
 		if amends && !l.Arms.Outdated(d.Time) {
-			l.Arms.AmendShare(arm, share, before/season, (before+credible)/season)
+			since := d.OutcomesSince(l.progress.Decisions)
+			l.Arms.AmendShare(arm, share, before/season, (before+credible)/season, since)
 		}
 	}
 	l.History.Earn(arm, reward.Reported, truncated)

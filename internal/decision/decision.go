@@ -177,6 +177,11 @@ func valueOr(values []float64, i int, otherwise float64) float64 {
 	return values[i]
 }
 
+// OutcomesSince is about how many have followed it, in a session that has made so many decisions.
+func (d *Decision) OutcomesSince(decisions int64) float64 {
+	return float64(decisions-int64(d.Number)) * float64(len(d.Arms))
+}
+
 // Withhold notes that some of an arm's reward was not learnt from.
 func (d *Decision) Withhold(position int, amount float64) {
 	if amount == 0 {

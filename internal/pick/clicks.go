@@ -77,7 +77,7 @@ func (a Auctioneer) LearnCosts(d *decision.Decision, settlements []budget.Settle
 		}
 		for _, position := range settlements[i].Clicks {
 			if d.Has(position, decision.Counted) && !d.Has(position, decision.Skipped) {
-				a.Arms.Amend(d.Arms[position], 0, 1)
+				a.Arms.Amend(d.Arms[position], 0, 1, d.OutcomesSince(a.progress.Decisions))
 				a.Positions.Observe(position, 0, 1)
 				a.fit(d, position, 0, 1)
 			}

@@ -16,7 +16,7 @@ func (l *Learner) Earn(d *decision.Decision, position int, reward outcome.Reward
 		l.restart()
 	}
 	if amends && !l.Arms.Outdated(d.Time) {
-		l.followArms(l.Arms.Amend(arm, before, credible))
+		l.followArms(l.Arms.Amend(arm, before, credible, d.OutcomesSince(l.progress.Decisions)))
 		l.fit(d, position, before, before+credible)
 	}
 	l.Arms.Earn(arm, reward.Reported, credible)

@@ -77,9 +77,9 @@ func (m *Arms) RescaleShares(arm int, factor float64) {
 	}
 }
 
-// AmendShare changes the reward of an outcome that has been observed.
-func (m *Arms) AmendShare(arm int, share, before, after float64) {
-	m.Shared.Outage.dismiss()
+// AmendShare changes the reward of an outcome that was observed so many outcomes ago.
+func (m *Arms) AmendShare(arm int, share, before, after, since float64) {
+	m.Shared.Outage.amended(since)
 	if evidence := m.Records[arm].Response.Evidence; evidence != nil {
 		m.setEvidence(arm, evidence.Amended(share, before, after))
 	}

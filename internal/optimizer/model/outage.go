@@ -108,6 +108,14 @@ func (o *Outage) countReward(proof bool) bool {
 // dismiss drops any suspicion, where the zeros have another cause or the saved evidence is out of date.
 func (o *Outage) dismiss() { o.Dry, o.Length, o.Likely = 0, 0, false }
 
+// amended follows a reward for an outcome that was observed as zero, so many outcomes ago. The zeros may then only be
+// early. But a session's first reward is always unexpected, and excuses no spell that is far longer than its delay.
+func (o *Outage) amended(since float64) {
+	if o.Gaps > 0 || outageRatio*since > o.Length {
+		o.dismiss()
+	}
+}
+
 func (m *Arms) undoSpell() {
 	o, pool := &m.Shared.Outage, &m.Shared.Pool
 	// The drift only grows, so what is put back is moved past that of the spell.

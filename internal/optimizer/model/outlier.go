@@ -110,9 +110,9 @@ func (m *Arms) Observe(arm int, reward float64) (emptied bool) {
 	return emptied
 }
 
-// Amend adds a late reward to an outcome that was observed with less. It says what Observe does.
-func (m *Arms) Amend(arm int, before, reward float64) (emptied bool) {
-	m.Shared.Outage.dismiss()
+// Amend adds a late reward to an outcome that was observed with less, so many outcomes ago. It says what Observe does.
+func (m *Arms) Amend(arm int, before, reward, since float64) (emptied bool) {
+	m.Shared.Outage.amended(since)
 	emptied = m.restartIfMisled(before + reward)
 	m.Shared.Pool.amend(&m.Edit(arm).Belief, before, reward)
 	return emptied

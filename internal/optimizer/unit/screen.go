@@ -53,9 +53,8 @@ const (
 // start again, in which case the caller drops the sizes of every source. evidence returns the sum of the sizes of
 // the rewards that would be forgotten, some of which may never have passed here.
 func (s *Screen) Pass(own *Sizes, r Reward, evidence func() float64) (credible float64, restart bool) {
-	age := float64(r.Age)
-	r.OtherKind = r.OtherKind || s.All.Count > 0 && age > lateRatio*s.Age+leastLate
-	s.Age += (age - s.Age) / (s.All.Count + 1)
+	r.OtherKind = r.OtherKind || s.late(own, r)
+	s.Age += (float64(r.Age) - s.Age) / (s.All.Count + 1)
 
 	usual := s.usual(own, r)
 	switch {
@@ -84,6 +83,12 @@ func (s *Screen) Pass(own *Sizes, r Reward, evidence func() float64) (credible f
 	s.All.add(r, most)
 	s.Rewards++
 	return r.Amount, false
+}
+
+// late says that a reward is old enough to be of another kind. During a burst, it is more likely a part of that.
+func (s *Screen) late(own *Sizes, r Reward) bool {
+	burst := max(own.Rise.Length, s.All.Rise.Length) > 1
+	return s.All.Count > 0 && !burst && float64(r.Age) > lateRatio*s.Age+leastLate
 }
 
 // usual is the size with which a reward is compared. It is infinite while there is none.

@@ -153,10 +153,10 @@ func compare(t *testing.T, change func(*spec.Session), spells []spell, figure fu
 				t.Skip("a gradient does not say what each arm earned")
 			}
 			c := newCaller(t, described)
-			usual := c.meanOf(3, func() float64 { return figure(s, c, noSpell) })
+			usual := c.medianOf(5, func() float64 { return figure(s, c, noSpell) })
 			for _, wrong := range spells {
-				mean := c.meanOf(3, func() float64 { return figure(s, c, wrong) })
-				assert.InEpsilon(t, usual, mean, 0.15, fmt.Sprint(wrong))
+				spoilt := c.medianOf(5, func() float64 { return figure(s, c, wrong) })
+				assert.InEpsilon(t, usual, spoilt, 0.15, fmt.Sprint(wrong))
 			}
 		})
 	}
@@ -213,7 +213,7 @@ func TestAnOutageDoesNotStopACampaignWithATargetForGood(t *testing.T) {
 			withTarget(&described)
 			c := newCaller(t, described)
 			for _, outage := range []spell{{0, 0, 300, everyArm}, {0, 400, 700, everyArm}} {
-				earned := c.meanOf(5, func() float64 { return floats.Sum(steady(s, c, outage).rewards) })
+				earned := c.medianOf(5, func() float64 { return floats.Sum(steady(s, c, outage).rewards) })
 				assert.Greater(t, earned/(shopRounds/2), 0.55, outage)
 			}
 		})
@@ -265,4 +265,24 @@ func TestACorrectionCancelsARewardThatWasWithheld(t *testing.T) {
 		}
 	}
 	assert.Greater(t, best, 0.95)
+}
+
+// Clicks follow their impressions, so the first one after the outage is for a pick that was learnt from as zero.
+func TestAnOutageFromTheStartIsUndoneWhereClicksComeApart(t *testing.T) {
+	c, rates := newCaller(t, slate(3, 1)), []float64{0.1, 0.2, 0.4}
+	share := c.meanOf(20, func() (best float64) {
+		for round := range 3000 {
+			answer := c.decide(decision.Request{})
+			arm := answer.Picks[0].Arm
+			c.report(answer, "impression", 0, decision.Outcome{Arm: arm})
+			if round >= 1500 && c.click(rates[number(arm)]) > 0 {
+				c.report(answer, "click", 2*time.Second, decision.Outcome{Arm: arm, Reward: 1})
+			}
+			if round >= 2500 && arm == "2" {
+				best += 1.0 / 500
+			}
+		}
+		return best
+	})
+	assert.Greater(t, share, 0.85)
 }

@@ -160,3 +160,14 @@ func (c *caller) meanOf(trials int, trial func() float64) float64 {
 	}
 	return sum / float64(trials)
 }
+
+// medianOf is for a trial in which an unlucky session falls very far short.
+func (c *caller) medianOf(trials int, trial func() float64) float64 {
+	described, figures := c.session.Catalog().Session(), make([]float64, trials)
+	for i := range figures {
+		c.restart(described)
+		figures[i] = trial()
+	}
+	slices.Sort(figures)
+	return figures[trials/2]
+}

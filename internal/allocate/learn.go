@@ -32,7 +32,7 @@ func (l *Learner) Earn(d *decision.Decision, position int, reward outcome.Reward
 	if credible != 0 && l.teaches(d, position) {
 		l.Arms.Resize(l.catalog.Arms.Len(), nil)
 		season := l.season(arm, d.Time)
-		credible = l.screenReward(arm, reward.Reward, share, season)
+		credible = l.screenReward(arm, reward, share, season)
 		truncated = season * l.Arms.Records[arm].Sizes.Truncated(credible/season, share)
 		if amends && !l.Arms.Outdated(d.Time) {
 			since := d.OutcomesSince(l.progress.Decisions)
@@ -50,15 +50,16 @@ func (l *Learner) teaches(d *decision.Decision, position int) bool {
 }
 
 // screenReward returns what is credible of the reward for a share, in a season with some factor.
-func (l *Learner) screenReward(arm int, reward unit.Reward, share, season float64) float64 {
-	amount := reward.Amount
-	reward.Amount, reward.Share, reward.Alone = amount/season, share, true
-	credible, restart := l.Arms.Screen(arm, reward)
+func (l *Learner) screenReward(arm int, reward outcome.Reward, share, season float64) float64 {
+	adjusted := reward.Amount / season
+	credible, restart := l.Arms.Screen(arm, unit.Reward{
+		Amount: adjusted, Share: share, Time: reward.Time, Age: reward.Age, OtherKind: reward.Follows, Alone: true,
+	})
 	if restart {
 		l.restart()
 	}
-	if credible == reward.Amount {
-		return amount
+	if credible == adjusted {
+		return reward.Amount
 	}
 	return credible * season
 }

@@ -179,7 +179,7 @@ func valueOr(values []float64, i int, otherwise float64) float64 {
 
 // OutcomesSince is about how many have followed it, in a session that has made so many decisions.
 func (d *Decision) OutcomesSince(decisions int64) float64 {
-	return float64(decisions-int64(d.Number)) * float64(len(d.Arms))
+	return float64(decisions-d.Number) * float64(len(d.Arms))
 }
 
 // Withhold notes that some of an arm's reward was not learnt from.

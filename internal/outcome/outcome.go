@@ -5,7 +5,6 @@ package outcome
 import (
 	"example.com/paceline/internal/decision"
 	"example.com/paceline/internal/fact"
-	"example.com/paceline/internal/optimizer/unit"
 	"example.com/paceline/internal/spec"
 )
 
@@ -20,10 +19,14 @@ type Learner interface {
 	Observe(d *decision.Decision, position int)
 }
 
-// Reward is one as it was reported, and as it is to be screened: without what only corrects a reward that was withheld.
+// Reward is one report of what an arm earned.
 type Reward struct {
-	Reported float64
-	unit.Reward
+	// Amount is Reported, less what only corrects a reward that was withheld.
+	Reported, Amount float64
+	// Time is when it came, and Age how long after its decision.
+	Time, Age int64
+	// Follows says that the arm has already earned in this decision, as a purchase follows a click.
+	Follows bool
 }
 
 // State is what checkpoints keep of a tracker.
@@ -133,9 +136,10 @@ func (t *Tracker) take(d *decision.Decision, result *decision.Result) {
 
 func (t *Tracker) earn(d *decision.Decision, position int, reported float64) {
 	now := t.progress.Clock
-	reward := Reward{reported, unit.Reward{
-		Amount: d.Offset(position, reported), Share: 1, Time: now, Age: now - d.Time, OtherKind: d.Reward(position) != 0,
-	}}
+	reward := Reward{
+		Reported: reported, Amount: d.Offset(position, reported),
+		Time: now, Age: now - d.Time, Follows: d.Reward(position) != 0,
+	}
 	// A gradient or function has told the learner all that the decision earned.
 	credible := t.learner.Earn(d, position, reward, d.Has(position, decision.Counted) && !d.Valued)
 	d.AddReward(position, credible)

@@ -5,13 +5,16 @@ import (
 
 	"example.com/paceline/internal/budget"
 	"example.com/paceline/internal/decision"
+	"example.com/paceline/internal/optimizer/unit"
 	"example.com/paceline/internal/outcome"
 )
 
 // Earn implements outcome.Learner.
 func (l *Learner) Earn(d *decision.Decision, position int, reward outcome.Reward, amends bool) (credible float64) {
 	arm, before := d.Arms[position], d.Reward(position)
-	credible, restart := l.Arms.Screen(arm, reward.Reward)
+	credible, restart := l.Arms.Screen(arm, unit.Reward{
+		Amount: reward.Amount, Share: 1, Time: reward.Time, Age: reward.Age, OtherKind: reward.Follows,
+	})
 	if restart {
 		l.restart()
 	}

@@ -10,7 +10,8 @@ type Watch struct {
 	Run, Sum float64
 	// Drops counts the times that it has told of one.
 	Drops int
-	// Sizes shows a burst as it begins. Settled counts the values since one lasted and was believed, or since the first.
+	// Sizes shows a burst as it begins. Settled counts the values since one lasted and was believed, or since
+	// the first.
 	Sizes   Sizes
 	Settled float64
 }

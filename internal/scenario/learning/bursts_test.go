@@ -192,7 +192,8 @@ func TestABurstInTheWrongUnitLeavesSantaClausFair(t *testing.T) {
 
 // The rewards wait to be learnt from, so some in the wrong unit are still waiting when learning starts again.
 func TestABurstOfLateRewardsIsForgottenWhole(t *testing.T) {
-	compare(t, func(*spec.Session) {}, []spell{{1e6, 100, 700, everyArm}}, func(s shop, c *caller, wrong spell) float64 {
+	burst := []spell{{1e6, 100, 700, everyArm}}
+	compare(t, func(*spec.Session) {}, burst, func(s shop, c *caller, wrong spell) float64 {
 		return floats.Sum(s.trade(c, wrong, shopWorths, 8*time.Minute).rewards)
 	})
 }

@@ -79,7 +79,7 @@ func ScoresByFeatures(r *Round) {
 			o.Value, o.Variance, _ = r.Appraisal.ClickRate(o.Arm)
 		}
 	}
-	r.Appraisal.CountScores(r.Offers)
+	r.Appraisal.CountPredictions(r.Offers)
 	r.Appraisal.ApplyQuotas(r.Offers)
 	r.Appraisal.Regularize(r.Offers)
 	for i := range r.Offers {

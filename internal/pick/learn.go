@@ -116,6 +116,8 @@ func (l *Learner) countRequest(round *fact.Decided, d *decision.Decision) {
 	factor, rescaled := l.Arms.Commit(&noted.Survey)
 	if rescaled {
 		l.recalibrate()
+	}
+	if rescaled && !noted.Survey.Predicted { // It has learnt to correct the scores that were wrong.
 		l.Regression.Restart()
 	}
 	if factor != 1 && d != nil && l.catalog.Action.Traits().Scored {

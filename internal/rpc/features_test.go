@@ -42,6 +42,7 @@ func TestEachActionLearnsFromFeatures(t *testing.T) {
 		"slate":                  {`action: ACTION_SLATE`, "", "reward: 1"},
 		"ranking":                {`action: ACTION_RANKING`, favouringA, "reward: 25"},
 		"ranking with no scores": {`action: ACTION_RANKING`, unscored, "reward: 25"},
+		"ranking in small units": {`action: ACTION_RANKING`, unscored, "reward: 0.0001"},
 		"bid":                    {`action: ACTION_BID`, favouringA, "reward: 1"},
 		"auction":                {auction, favouringA, "clicked: true"},
 		"auction with no scores": {auction, "", "clicked: true"},

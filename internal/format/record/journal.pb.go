@@ -742,6 +742,7 @@ type Survey struct {
 	Sampled       bool                   `protobuf:"varint,2,opt,name=sampled,proto3" json:"sampled,omitempty"`
 	Threshold     float64                `protobuf:"fixed64,3,opt,name=threshold,proto3" json:"threshold,omitempty"`
 	Fairness      *Fairness              `protobuf:"bytes,4,opt,name=fairness,proto3" json:"fairness,omitempty"`
+	Predicted     bool                   `protobuf:"varint,5,opt,name=predicted,proto3" json:"predicted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -802,6 +803,13 @@ func (x *Survey) GetFairness() *Fairness {
 		return x.Fairness
 	}
 	return nil
+}
+
+func (x *Survey) GetPredicted() bool {
+	if x != nil {
+		return x.Predicted
+	}
+	return false
 }
 
 type Fairness struct {
@@ -1763,13 +1771,14 @@ const file_record_journal_proto_rawDesc = "" +
 	"\x05names\x18\b \x03(\v2\x13.record.FeatureNameR\x05names\"3\n" +
 	"\vFeatureName\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\rR\x03key\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"\x8d\x01\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"\xab\x01\n" +
 	"\x06Survey\x12\x1d\n" +
 	"\n" +
 	"best_score\x18\x01 \x01(\x01R\tbestScore\x12\x18\n" +
 	"\asampled\x18\x02 \x01(\bR\asampled\x12\x1c\n" +
 	"\tthreshold\x18\x03 \x01(\x01R\tthreshold\x12,\n" +
-	"\bfairness\x18\x04 \x01(\v2\x10.record.FairnessR\bfairness\"[\n" +
+	"\bfairness\x18\x04 \x01(\v2\x10.record.FairnessR\bfairness\x12\x1c\n" +
+	"\tpredicted\x18\x05 \x01(\bR\tpredicted\"[\n" +
 	"\bFairness\x12)\n" +
 	"\asoftmin\x18\x01 \x01(\v2\x0f.record.SoftminR\asoftmin\x12\x12\n" +
 	"\x04unit\x18\x02 \x01(\x01R\x04unit\x12\x10\n" +

@@ -33,6 +33,8 @@ type Survey struct {
 	// BestScore is its best score other than zero, and Sampled says that it counts in its candidates' records.
 	BestScore float64
 	Sampled   bool
+	// Predicted says that the caller gave no score, so BestScore is the learner's own and cannot be a slip.
+	Predicted bool
 	// Threshold is the last one from Shares.
 	Threshold float64
 	// Fairness is nil unless the request worked it out again.
@@ -59,24 +61,28 @@ func (m *Arms) Appraise(dst *Appraisal, offers []Offer, round int64, ahead float
 	a := dst
 	a.arms, a.shared, a.round, a.ahead, a.bounded = m, *m.Shared, round, ahead, a.bounded[:0]
 	a.survey = Survey{Sampled: round <= fullSample || rng.IntN(sampleEvery) == 0}
-	a.CountScores(offers)
+	a.countScores(offers)
 	if fair, ok := objective.Fairness(m.regularizer); ok && round >= a.shared.SoftminDue {
 		a.refreshSoftmin(fair.Arms, offers)
 	}
 }
 
-// CountScores takes the offers' values for the request's scores, unless it has had any.
-func (a *Appraisal) CountScores(offers []Offer) {
-	best := &a.survey.BestScore
-	if *best != 0 {
-		return
+// CountPredictions takes the offers' values for the request's scores, unless the caller gave any.
+func (a *Appraisal) CountPredictions(offers []Offer) {
+	if a.survey.BestScore == 0 {
+		a.survey.Predicted = true
+		a.countScores(offers)
 	}
+}
+
+func (a *Appraisal) countScores(offers []Offer) {
+	best := &a.survey.BestScore
 	for i := range offers {
 		if score := offers[i].Value; score != 0 && (score > *best || *best == 0) {
 			*best = score
 		}
 	}
-	_, a.rescaled = a.shared.observeScore(*best)
+	_, a.rescaled = a.shared.observeScore(&a.survey)
 }
 
 // Survey returns what Commit takes. It is valid until the appraisal is used again.
@@ -89,7 +95,7 @@ func (a *Appraisal) Survey() Survey {
 // and says whether earlier ones have proved to be outliers.
 func (m *Arms) Commit(survey *Survey) (factor float64, rescaled bool) {
 	s := m.Shared
-	if factor, rescaled = s.observeScore(survey.BestScore); rescaled {
+	if factor, rescaled = s.observeScore(survey); rescaled {
 		for arm := range m.Records {
 			if m.Records[arm].Offers > 0 {
 				s.rescale(m.Edit(arm))

@@ -29,22 +29,25 @@ func (s *Shared) Truncated(score float64) float64 {
 // records must be rescaled.
 //
 // A score below zero counts only until there is one above. Beside those, it may just be a way to say never.
-func (s *Shared) observeScore(best float64) (factor float64, restarted bool) {
+func (s *Shared) observeScore(request *Survey) (factor float64, restarted bool) {
+	best := request.BestScore
 	switch {
 	case best == 0, best < 0 && s.Gains:
 		return 1, false
 	case best > 0 && !s.Gains:
 		s.Gains, s.ScoreUnit = true, unit.Watch{}
 	}
-	given := math.Abs(best)
-	best = s.ScoreUnit.Credible(given)
-	factor = best / given
+	best = math.Abs(best)
+	if !request.Predicted {
+		best = s.ScoreUnit.Credible(best)
+	}
+	factor = best / math.Abs(request.BestScore)
 	s.ScoreOutliers -= s.ScoreOutliers / scoreOutlierMemory
 	switch mean, dropped := s.ScoreUnit.Dropped(best, s.BestScore); {
 	case s.Requests == 0:
 	case dropped:
 		s.BestScore, s.Requests, s.ScoreOutliers, s.SoftminDue, restarted = mean, youth, 0, 0, true
-	case best > scoreRatio*s.BestScore:
+	case best > scoreRatio*s.BestScore && !request.Predicted:
 		s.ScoreOutliers++
 		if s.ScoreOutliers < max(repeats(best/s.BestScore), sharedRepeats) {
 			best = s.Truncated(best)

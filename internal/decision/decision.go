@@ -139,6 +139,8 @@ const (
 	BidWon
 	BidLost
 	BidUnreported
+	// Doubted: its score came in a burst of far larger ones, and so is not learnt from.
+	Doubted
 )
 
 // Has says whether a position has any of these flags.
@@ -182,6 +184,9 @@ func (d *Decision) OutcomesSince(decisions int64) float64 {
 	return float64(decisions-d.Number) * float64(len(d.Arms))
 }
 
+// WithheldReward is the part of an arm's reward that was not learnt from.
+func (d *Decision) WithheldReward(position int) float64 { return valueOr(d.Withheld, position, 0) }
+
 // Withhold notes that some of an arm's reward was not learnt from.
 func (d *Decision) Withhold(position int, amount float64) {
 	if amount == 0 {
@@ -195,7 +200,7 @@ func (d *Decision) Withhold(position int, amount float64) {
 
 // Offset cancels a correction against what was withheld of an arm's reward, and returns what is left of it.
 func (d *Decision) Offset(position int, reward float64) float64 {
-	withheld := valueOr(d.Withheld, position, 0)
+	withheld := d.WithheldReward(position)
 	cancelled := min(max(-reward, min(withheld, 0)), max(withheld, 0))
 	d.Withhold(position, -cancelled)
 	return reward + cancelled

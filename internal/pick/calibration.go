@@ -23,8 +23,11 @@ func calibrate(r *Round) {
 
 // credibleScore bounds a pick's, where the caller may give any number.
 func (l *Learner) credibleScore(d *decision.Decision, position int) float64 {
-	if !l.catalog.Action.Traits().Scored {
+	switch {
+	case !l.catalog.Action.Traits().Scored:
 		return d.Score(position)
+	case d.Has(position, decision.Doubted):
+		return 0
 	}
 	return l.Shared.Truncated(d.Score(position))
 }

@@ -2,6 +2,7 @@ package pick
 
 import (
 	"math"
+	"slices"
 
 	"example.com/paceline/internal/feature"
 	"example.com/paceline/internal/optimizer/regression"
@@ -82,11 +83,29 @@ func ScoresByFeatures(r *Round) {
 	r.Appraisal.CountPredictions(r.Offers)
 	r.Appraisal.ApplyQuotas(r.Offers)
 	r.Appraisal.Regularize(r.Offers)
+	if !slices.ContainsFunc(r.Candidates, func(c Candidate) bool { return c.Scored }) {
+		r.liftLosses()
+	}
 	for i := range r.Offers {
 		o := &r.Offers[i]
 		o.Bonus += f.corrections[i]
 		if !r.Candidates[i].Scored {
 			o.Bonus += rankedOptimism * math.Sqrt(o.Variance)
+		}
+	}
+}
+
+// ScoresWithTrials is ScoresByFeatures for a ranking, which has no floors. It puts an offer with no score first while
+// its arm is due a trial, since no prediction is above the best reward so far.
+func ScoresWithTrials(r *Round) {
+	ScoresByFeatures(r)
+	best := 0.0
+	for i := range r.Offers {
+		best = max(best, r.Offers[i].Net())
+	}
+	for i := range r.Offers {
+		if o := &r.Offers[i]; !r.Candidates[i].Scored && r.Appraisal.DueTrial(o.Arm, len(r.Offers)) {
+			o.Bonus += best + r.Appraisal.Scale() - o.Net()
 		}
 	}
 }

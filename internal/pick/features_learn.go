@@ -66,12 +66,10 @@ var builtInNames = map[feature.Key]string{
 	groupName.Key: groupName.Text, regression.ScoreName.Key: regression.ScoreName.Text,
 }
 
-// tells says whether a pick's reward says anything of its features. A bid's does not unless it has won, and neither
-// does one whose score was wild.
+// tells says whether a pick's reward says anything of its features. A bid's does not unless it has won.
 func (l *Learner) tells(d *decision.Decision, position int) bool {
 	lost := l.catalog.Action.Traits().Bids && !d.Has(position, decision.Shown)
-	wild := l.credibleScore(d, position) != d.Score(position)
-	return !d.Has(position, decision.Withdrawn|decision.Unused) && !lost && !wild && !l.Shared.Outage.Likely
+	return !d.Has(position, decision.Withdrawn|decision.Unused) && !lost && !l.Shared.Outage.Likely
 }
 
 // fit has the model of features learn a pick's reward or, if it has learnt one before, the change.
@@ -80,6 +78,9 @@ func (l *Learner) fit(d *decision.Decision, position int, before, reward float64
 		return
 	}
 	o := l.outcome(d.Arms[position], d.Features, position)
+	if o.Scored() && l.credibleScore(d, position) != d.Score(position) {
+		return // It would learn to correct a wild score.
+	}
 	o.Reward = reward
 	if d.Has(position, decision.Fitted) {
 		l.Regression.Amend(o, before)

@@ -3,8 +3,6 @@ package pick
 import (
 	"errors"
 
-	"gonum.org/v1/gonum/floats"
-
 	"example.com/paceline/internal/budget"
 	"example.com/paceline/internal/decision"
 	"example.com/paceline/internal/fact"
@@ -109,27 +107,27 @@ func (l *Learner) countRound(round *fact.Decided, d *decision.Decision) {
 	d.CountAt = d.Time + int64(l.catalog.RewardWait)
 }
 
-// countRequest adds a request to the records of its candidates. Its decision, which may be nil, is left with the
-// scores that are to be learnt from.
+// countRequest adds a request to the records of its candidates. Its decision may be nil.
 func (l *Learner) countRequest(round *fact.Decided, d *decision.Decision) {
 	noted, sample, number := &round.Appraisal, &round.Query, l.progress.Rounds
-	factor, rescaled := l.Arms.Commit(&noted.Survey)
+	doubted, rescaled := l.Arms.Commit(&noted.Survey)
 	if rescaled {
 		l.recalibrate()
 	}
 	if rescaled && !noted.Survey.Predicted { // It has learnt to correct the scores that were wrong.
 		l.Regression.Restart()
 	}
-	if factor != 1 && d != nil && l.catalog.Action.Traits().Scored {
-		floats.Scale(factor, d.Scores)
-		d.Features = nil // They hold the scores as given.
+	if doubted && d != nil && l.catalog.Action.Traits().Scored {
+		for position := range d.Arms {
+			d.Set(position, decision.Doubted)
+		}
 	}
 	for _, arm := range noted.Bounded {
 		entry := l.catalog.Arms.At(arm)
 		l.Arms.Edit(arm).Quota.Offer(entry.MinShare, entry.MaxShare)
 	}
 	for i, arm := range sample.Arms {
-		l.Arms.CountOffer(arm, factor*sample.Score(i), number)
+		l.Arms.CountOffer(arm, sample.Score(i), number)
 	}
 	if noted.Survey.Sampled && !sample.Listed {
 		for _, arm := range l.catalog.ArmOrder() {
@@ -147,7 +145,7 @@ func (l *Learner) Take(d *decision.Decision, position int, count float64) {
 }
 
 func (l *Learner) countPick(d *decision.Decision, position int, count float64) {
-	l.Arms.Count(d.Arms[position], count, d.Score(position), l.progress.Rounds)
+	l.Arms.Count(d.Arms[position], count, l.credibleScore(d, position), l.progress.Rounds)
 }
 
 // LearnCosts takes in what each pick's hold came to.

@@ -13,18 +13,33 @@ import (
 func (l *Learner) Earn(d *decision.Decision, position int, reward outcome.Reward, amends bool) (credible float64) {
 	arm, before := d.Arms[position], d.Reward(position)
 	credible, restart := l.Arms.Screen(arm, unit.Reward{
-		Amount: reward.Amount, Share: 1, Time: reward.Time, Age: reward.Age, OtherKind: reward.Follows,
+		Amount: reward.Amount, Share: l.stake(d, position),
+		Time: reward.Time, Age: reward.Age, OtherKind: reward.Follows,
 	})
 	if restart {
 		l.restart()
 	}
 	if amends && !l.Arms.Outdated(d.Time) {
 		l.followArms(l.Arms.Amend(arm, before, credible, d.OutcomesSince(l.progress.Decisions)))
-		l.fit(d, position, before, before+credible)
+		l.fit(d, position, before, before+forFeatures(credible, reward.Amount-credible))
 	}
 	l.Arms.Earn(arm, reward.Reported, credible)
 	l.earned(d, position, reward.Reported, credible)
 	return credible
+}
+
+// stake is what a pick's reward may grow with. One that the caller's score foretold is no slip, however large.
+func (l *Learner) stake(d *decision.Decision, position int) float64 {
+	if score := d.Score(position); l.catalog.Action.Traits().Scored && score > 0 {
+		return score
+	}
+	return 1
+}
+
+// forFeatures lets a reward that was withheld count for up to three usual ones. A feature may explain it, such as a
+// richer audience, and the arm must stay in favour there until its rewards are believed.
+func forFeatures(credible, withheld float64) float64 {
+	return credible + max(min(withheld, 2*credible), 0)
 }
 
 // restart forgets all that rests on the size of rewards. What an auction learns of its arms is their clicks.
@@ -49,7 +64,7 @@ func (l *Learner) Observe(d *decision.Decision, position int) {
 	l.Arms.Edit(d.Arms[position]).Pending--
 	if !d.Has(position, decision.Unused) && !l.Arms.Outdated(d.Time) {
 		l.followArms(l.Arms.Observe(d.Arms[position], d.Reward(position)))
-		l.fit(d, position, 0, d.Reward(position))
+		l.fit(d, position, 0, forFeatures(d.Reward(position), d.WithheldReward(position)))
 	}
 }
 

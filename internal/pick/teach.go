@@ -14,7 +14,7 @@ func (l *Learner) Taught(examples []decision.Example) {
 		l.teachCosts(e)
 	}
 	featured := l.beginTeaching(examples)
-	l.Arms.ObserveTotals(totals)
+	l.Arms.ObserveTotals(totals, l.catalog.Action.Traits().Sells)
 	if featured {
 		l.fitExamples(examples)
 	}

@@ -112,7 +112,7 @@ func (s *Session) chooseLearner(settings *spec.Settings) (learnt format.Tables) 
 	case spec.Slate:
 		s.learner = picks(pick.Rates, pick.RatesByFeatures, pick.ExpectedCosts{}, pick.Draw)
 	case spec.Ranking:
-		s.learner = picks(pick.Scores, pick.ScoresByFeatures, pick.ExpectedCosts{}, pick.Rank)
+		s.learner = picks(pick.Scores, pick.ScoresWithTrials, pick.ExpectedCosts{}, pick.Rank)
 	case spec.Bid:
 		s.learner = pick.Bidder{Learner: picks(pick.Scores, pick.ScoresByFeatures, pick.BidCosts{}, pick.Bid)}
 	case spec.Auction:

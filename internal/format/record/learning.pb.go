@@ -283,7 +283,6 @@ type UnitWatch struct {
 	Sum           float64                `protobuf:"fixed64,4,opt,name=sum,proto3" json:"sum,omitempty"`
 	Drops         int64                  `protobuf:"varint,5,opt,name=drops,proto3" json:"drops,omitempty"`
 	Sizes         *RewardSizes           `protobuf:"bytes,6,opt,name=sizes,proto3" json:"sizes,omitempty"`
-	Settled       float64                `protobuf:"fixed64,7,opt,name=settled,proto3" json:"settled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -358,13 +357,6 @@ func (x *UnitWatch) GetSizes() *RewardSizes {
 		return x.Sizes
 	}
 	return nil
-}
-
-func (x *UnitWatch) GetSettled() float64 {
-	if x != nil {
-		return x.Settled
-	}
-	return 0
 }
 
 type RewardScreen struct {
@@ -854,6 +846,10 @@ type Pool struct {
 	Rewards       float64                `protobuf:"fixed64,8,opt,name=rewards,proto3" json:"rewards,omitempty"`
 	Restarts      int64                  `protobuf:"varint,9,opt,name=restarts,proto3" json:"restarts,omitempty"`
 	Amounts       bool                   `protobuf:"varint,10,opt,name=amounts,proto3" json:"amounts,omitempty"`
+	WholeSum      float64                `protobuf:"fixed64,11,opt,name=whole_sum,json=wholeSum,proto3" json:"whole_sum,omitempty"`
+	WholeSquares  float64                `protobuf:"fixed64,12,opt,name=whole_squares,json=wholeSquares,proto3" json:"whole_squares,omitempty"`
+	Gains         bool                   `protobuf:"varint,13,opt,name=gains,proto3" json:"gains,omitempty"`
+	Guessed       bool                   `protobuf:"varint,14,opt,name=guessed,proto3" json:"guessed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -947,6 +943,34 @@ func (x *Pool) GetRestarts() int64 {
 func (x *Pool) GetAmounts() bool {
 	if x != nil {
 		return x.Amounts
+	}
+	return false
+}
+
+func (x *Pool) GetWholeSum() float64 {
+	if x != nil {
+		return x.WholeSum
+	}
+	return 0
+}
+
+func (x *Pool) GetWholeSquares() float64 {
+	if x != nil {
+		return x.WholeSquares
+	}
+	return 0
+}
+
+func (x *Pool) GetGains() bool {
+	if x != nil {
+		return x.Gains
+	}
+	return false
+}
+
+func (x *Pool) GetGuessed() bool {
+	if x != nil {
+		return x.Guessed
 	}
 	return false
 }
@@ -3160,15 +3184,14 @@ const file_record_learning_proto_rawDesc = "" +
 	"score_unit\x18\v \x01(\v2\x11.record.UnitWatchR\tscoreUnit\x12&\n" +
 	"\x06outage\x18\r \x01(\v2\x0e.record.OutageR\x06outage\x12,\n" +
 	"\x06screen\x18\x0e \x01(\v2\x14.record.RewardScreenR\x06screen\x12+\n" +
-	"\x06wholes\x18\x0f \x01(\v2\x13.record.RewardSizesR\x06wholesJ\x04\b\b\x10\tJ\x04\b\f\x10\r\"\xb6\x01\n" +
+	"\x06wholes\x18\x0f \x01(\v2\x13.record.RewardSizesR\x06wholesJ\x04\b\b\x10\tJ\x04\b\f\x10\r\"\x9c\x01\n" +
 	"\tUnitWatch\x12\x14\n" +
 	"\x05level\x18\x01 \x01(\x01R\x05level\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x01R\x05count\x12\x10\n" +
 	"\x03run\x18\x03 \x01(\x01R\x03run\x12\x10\n" +
 	"\x03sum\x18\x04 \x01(\x01R\x03sum\x12\x14\n" +
 	"\x05drops\x18\x05 \x01(\x03R\x05drops\x12)\n" +
-	"\x05sizes\x18\x06 \x01(\v2\x13.record.RewardSizesR\x05sizes\x12\x18\n" +
-	"\asettled\x18\a \x01(\x01R\asettled\"\xb5\x01\n" +
+	"\x05sizes\x18\x06 \x01(\v2\x13.record.RewardSizesR\x05sizes\"\xb5\x01\n" +
 	"\fRewardScreen\x12%\n" +
 	"\x03all\x18\x01 \x01(\v2\x13.record.RewardSizesR\x03all\x12\x10\n" +
 	"\x03age\x18\x02 \x01(\x01R\x03age\x12 \n" +
@@ -3212,7 +3235,7 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x05spell\x18\x01 \x01(\x03R\x05spell\x12&\n" +
 	"\x06belief\x18\x02 \x01(\v2\x0e.record.BeliefR\x06belief\x12,\n" +
 	"\bevidence\x18\x03 \x01(\v2\x10.record.EvidenceR\bevidence\x12\x1a\n" +
-	"\bexposure\x18\x04 \x01(\x01R\bexposure\"\xf2\x01\n" +
+	"\bexposure\x18\x04 \x01(\x01R\bexposure\"\xe4\x02\n" +
 	"\x04Pool\x12\x1a\n" +
 	"\bexposure\x18\x02 \x01(\x01R\bexposure\x12\x10\n" +
 	"\x03sum\x18\x03 \x01(\x01R\x03sum\x12\x1a\n" +
@@ -3223,7 +3246,11 @@ const file_record_learning_proto_rawDesc = "" +
 	"\arewards\x18\b \x01(\x01R\arewards\x12\x1a\n" +
 	"\brestarts\x18\t \x01(\x03R\brestarts\x12\x18\n" +
 	"\aamounts\x18\n" +
-	" \x01(\bR\aamountsJ\x04\b\x01\x10\x02\"I\n" +
+	" \x01(\bR\aamounts\x12\x1b\n" +
+	"\twhole_sum\x18\v \x01(\x01R\bwholeSum\x12#\n" +
+	"\rwhole_squares\x18\f \x01(\x01R\fwholeSquares\x12\x14\n" +
+	"\x05gains\x18\r \x01(\bR\x05gains\x12\x18\n" +
+	"\aguessed\x18\x0e \x01(\bR\aguessedJ\x04\b\x01\x10\x02\"I\n" +
 	"\aSoftmin\x12\x14\n" +
 	"\x05least\x18\x01 \x01(\x01R\x05least\x12\x12\n" +
 	"\x04rate\x18\x02 \x01(\x01R\x04rate\x12\x14\n" +

@@ -91,11 +91,11 @@ func (a *Appraisal) Survey() Survey {
 	return a.survey
 }
 
-// Commit counts a request in what is known of all arms together. It returns the factor that makes its scores credible,
-// and says whether earlier ones have proved to be outliers.
-func (m *Arms) Commit(survey *Survey) (factor float64, rescaled bool) {
+// Commit counts a request in what is known of all arms together. It says whether its scores are part of a burst, and
+// whether earlier ones have proved to be outliers.
+func (m *Arms) Commit(survey *Survey) (doubted, rescaled bool) {
 	s := m.Shared
-	if factor, rescaled = s.observeScore(survey); rescaled {
+	if doubted, rescaled = s.observeScore(survey); rescaled {
 		for arm := range m.Records {
 			if m.Records[arm].Offers > 0 {
 				s.rescale(m.Edit(arm))
@@ -106,7 +106,7 @@ func (m *Arms) Commit(survey *Survey) (factor float64, rescaled bool) {
 	if f := survey.Fairness; f != nil {
 		s.Softmin, s.SoftminUnit, s.SoftminDue = f.Softmin, f.Unit, f.Due
 	}
-	return factor, rescaled
+	return doubted, rescaled
 }
 
 // CountOffer counts one candidate of a request that is in the sample, after Commit.
@@ -196,10 +196,12 @@ func (a *Appraisal) Regularize(offers []Offer) {
 	}
 }
 
-// LiftLosses keeps slots from staying empty where all rewards are losses. Where every offer costs money, they may as
-// well be profits that never came, and so get only a trial.
+// LiftLosses keeps slots from staying empty where all rewards are losses. Offers that all cost money, and have
+// proved unprofitable, get only a trial.
 func (a *Appraisal) LiftLosses(offers []Offer, allCost bool) {
-	if a.Losing() && (!allCost || a.shared.Pool.Exposure < paidTrials*math.Sqrt(float64(a.round))) {
+	pool := &a.shared.Pool
+	tried := allCost && pool.unprofitable() && pool.Exposure >= paidTrials*math.Sqrt(float64(a.round))
+	if pool.losing() && !tried {
 		liftLosses(offers, a.Scale(), a.arms.overRewards)
 	}
 }

@@ -74,7 +74,7 @@ func TestAnArmThatWasDroppedOnLittleEvidenceIsTriedAgain(t *testing.T) {
 	for arm := 2; arm < 10; arm++ {
 		totals = append(totals, model.Total{Arm: arm, Picks: 300, Reward: 20})
 	}
-	arms.ObserveTotals(totals)
+	arms.ObserveTotals(totals, true)
 	x := shares(arms, 1)
 	assert.Greater(t, x[1], 0.02)
 	assert.Less(t, x[2], 0.0001)

@@ -91,6 +91,19 @@ func (a *Appraisal) setFloors(offers []Offer, served float64) {
 	}
 }
 
+// One round in trialEvery may be a trial, which bounds the cost of an arm that is never shown. It is prime, so as not
+// to keep step with the traffic.
+const trialEvery = 13
+
+// DueTrial says that one of so many candidates is a whole pick short of the least that a slate would keep it at.
+func (a *Appraisal) DueTrial(arm, candidates int) bool {
+	if a.round%trialEvery != 0 {
+		return false
+	}
+	record, k := &a.arms.Records[arm], float64(max(candidates, fewestCandidates))
+	return record.Belief.Exposure+record.Pending+1 <= leastTrials*math.Sqrt(a.shared.Pool.Exposure)/(k*k)
+}
+
 // sizeUnknown says that the arm has never paid, or has had an outlier that may be about to recur.
 func (b *Belief) sizeUnknown() bool { return b.Squares == 0 || b.Outliers > 0.5 && b.Outliers < 2.5 }
 

@@ -79,6 +79,8 @@ func (p *Pool) believed(b *Belief, reward float64) (own, pooled float64) {
 
 // count notes that an outcome's reward has gone from before to after.
 func (p *Pool) count(b *Belief, before, after float64) {
+	p.WholeSum, p.WholeSquares = p.WholeSum+after-before, max(p.WholeSquares+after*after-before*before, 0)
+	p.Gains = p.Gains || after > 0
 	if before == 0 && after != 0 && p.Rewards < youth {
 		p.Rewards++
 	}
@@ -104,6 +106,7 @@ func (p *Pool) misled(reward float64) bool {
 
 // Observe adds the outcome of a pick. It says whether all before it has been forgotten, as an outage or as outliers.
 func (m *Arms) Observe(arm int, reward float64) (emptied bool) {
+	m.correctGuess(reward)
 	emptied = m.watchOutage(arm, 1, reward)
 	emptied = m.restartIfMisled(reward) || emptied
 	m.Shared.Pool.observe(&m.Edit(arm).Belief, 1, reward)
@@ -112,6 +115,7 @@ func (m *Arms) Observe(arm int, reward float64) (emptied bool) {
 
 // Amend adds a late reward to an outcome that was observed with less, so many outcomes ago. It says what Observe does.
 func (m *Arms) Amend(arm int, before, reward, since float64) (emptied bool) {
+	m.correctGuess(reward)
 	m.Shared.Outage.amended(since)
 	emptied = m.restartIfMisled(before + reward)
 	m.Shared.Pool.amend(&m.Edit(arm).Belief, before, reward)

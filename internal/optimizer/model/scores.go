@@ -24,24 +24,21 @@ func (s *Shared) Truncated(score float64) float64 {
 	return numeric.Clip(score, -scoreRatio*s.BestScore, scoreRatio*s.BestScore)
 }
 
-// observeScore adds the size of a request's best score to their mean, and returns the factor that makes its scores
-// credible. It says whether earlier scores have proved to be outliers, in which case the mean starts again and the
-// records must be rescaled.
+// observeScore adds the size of a request's best score to their mean. It says whether that is part of a burst, and
+// whether earlier scores have proved to be outliers, in which case the mean starts again and the records must be
+// rescaled.
 //
 // A score below zero counts only until there is one above. Beside those, it may just be a way to say never.
-func (s *Shared) observeScore(request *Survey) (factor float64, restarted bool) {
+func (s *Shared) observeScore(request *Survey) (doubted, restarted bool) {
 	best := request.BestScore
 	switch {
-	case best == 0, best < 0 && s.Gains:
-		return 1, false
+	case best == 0, best < 0 && s.Gains && !request.Predicted:
+		return false, false
 	case best > 0 && !s.Gains:
 		s.Gains, s.ScoreUnit = true, unit.Watch{}
 	}
 	best = math.Abs(best)
-	if !request.Predicted {
-		best = s.ScoreUnit.Credible(best)
-	}
-	factor = best / math.Abs(request.BestScore)
+	doubted = !request.Predicted && s.ScoreUnit.Doubts(best)
 	s.ScoreOutliers -= s.ScoreOutliers / scoreOutlierMemory
 	switch mean, dropped := s.ScoreUnit.Dropped(best, s.BestScore); {
 	case s.Requests == 0:
@@ -57,7 +54,7 @@ func (s *Shared) observeScore(request *Survey) (factor float64, restarted bool) 
 	}
 	s.Requests = min(s.Requests+1, scoreMemory)
 	s.BestScore += (best - s.BestScore) / s.Requests
-	return factor, restarted
+	return doubted, restarted
 }
 
 // rescale brings an arm's mean scores down to the usual size, if they were outliers.

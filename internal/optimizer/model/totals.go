@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"iter"
 	"math"
 )
@@ -12,13 +13,18 @@ type Total struct {
 }
 
 // ObserveTotals adds past outcomes, oldest first. A total does not say how its reward was spread over its picks, so
-// it is taken to have come in rewards of one size.
-func (m *Arms) ObserveTotals(totals []Total) {
+// it is taken to have come in rewards of one size. clicks says that this is known to be 1.
+func (m *Arms) ObserveTotals(totals []Total, clicks bool) {
 	pool := &m.Shared.Pool
 	size := pool.usual()
 	if pool.silent() {
 		size = rewardSize(totals)
 	}
+	if size == 0 && !clicks {
+		size = guessSize(totals)
+		pool.Guessed = size > 0
+	}
+	size = cmp.Or(size, 1)
 	for _, t := range totals {
 		if t.Picks == 1 {
 			m.Observe(t.Arm, t.Reward)
@@ -31,7 +37,7 @@ func (m *Arms) ObserveTotals(totals []Total) {
 
 // rewardSize estimates the size of a reward that is not zero. Where an arm has several totals, their scatter shows
 // it: n picks with rewards of size s and a mean of m have a variance of n m (s - m). Whole numbers with no more
-// scatter than counts have are counts, as is anything that has nothing to be compared with.
+// scatter than counts have are counts. It is zero where there is nothing to compare.
 func rewardSize(totals []Total) float64 {
 	sums := map[int]Total{}
 	for _, t := range totals {
@@ -51,7 +57,10 @@ func rewardSize(totals []Total) float64 {
 		}
 		seen[t.Arm], whole = true, whole && t.Reward == math.Trunc(t.Reward)
 	}
-	if freedom == 0 || whole && scatter < outlierRatio*freedom {
+	switch {
+	case freedom == 0:
+		return 0
+	case whole && scatter < outlierRatio*freedom:
 		return 1
 	}
 	return scatter / freedom

@@ -42,9 +42,9 @@ const (
 	// A typical win is worth at most mostWorth times the market's median, however much money there is to spare.
 	mostWorth = 32
 	// To lose an impression that scores rareRatio times the usual may cost more than learning its price can save. So
-	// after n bids in its band, it gets at least premiumPart / sqrt(1 + n) of its worth or, if that is less, safeRatio
-	// times the highest bid that has lost.
-	premiumPart, safeRatio, rareRatio = 0.1, 3, 4
+	// it gets up to safeRatio times the highest bid that has lost. After n bids in its band, that is at most
+	// premiumPart / sqrt(1 + n) of its worth, and premiumMedians times the market's median.
+	rareRatio, safeRatio, premiumPart, premiumMedians = 4, 3, 0.1, 8
 	// A least winning bid also teaches the levels up to toldLevels from the bid.
 	toldLevels, toldMemory = 8, 100
 	// Narrower bands of score would follow the market more closely, and each have less to learn from.
@@ -81,16 +81,16 @@ func (w *WinCurves) Bid(score, typical, worth float64, least, most int64, rng *r
 	}
 	median, _ := slices.BinarySearch(w.All.Bounds, 0.5)
 	capped, surplus := min(worth, mostWorth*max(score/typical, 1)*float64(max(bidAt(median), least))), 0.0
+	var safe int64
 	if score > rareRatio*typical {
-		premium := premiumPart * capped / math.Sqrt(1+own.Count)
-		least = max(least, int64(min(premium, safeRatio*w.All.highestLoss(), float64(most))))
+		safe = min(w.safeBid(&own, capped, bidAt(median)), most)
 	}
 	for level, next := levelOf(least), int64(0); next < most && float64(next) < capped; level++ {
 		next = min(max(bidAt(level), least), most)
 		if level >= len(w.All.Bounds) {
 			if capped-float64(next) > surplus {
 				leap := float64(next) * math.Exp2(leapOctaves*rng.Float64())
-				return max(int64(min(leap, float64(most), (worth+float64(next))/2)), next), 1
+				return max(int64(min(leap, float64(most), (worth+float64(next))/2)), next, safe), 1
 			}
 			break
 		}
@@ -98,7 +98,19 @@ func (w *WinCurves) Bid(score, typical, worth float64, least, most int64, rng *r
 			bid, chance, surplus = next, bound, (capped-float64(next))*bound
 		}
 	}
+	if safe > bid && safe >= least {
+		return safe, 1
+	}
 	return bid, chance
+}
+
+// safeBid is above any that has lost. It is zero where that would not be cheap, for the impression and for the market.
+func (w *WinCurves) safeBid(own *WinCurve, worth float64, median int64) int64 {
+	cheap := min(premiumPart*worth/math.Sqrt(1+own.Count), premiumMedians*float64(median))
+	if lost := w.All.highestLoss(); cheap > lost {
+		return int64(min(cheap, safeRatio*lost))
+	}
+	return 0
 }
 
 // curve returns a score's curve, which it starts if need be.

@@ -46,6 +46,7 @@ func TestCurvesRestartWhenTheMarketMovesButNotAtEachSwing(t *testing.T) {
 func TestARareImpressionIsNotRiskedToLearnItsPrice(t *testing.T) {
 	var w WinCurves
 	for i := range 1000 {
+		w.Observe(1, 32, false, 0)
 		w.Observe(1, 50, i%2 == 0, 0)
 	}
 	for range 3 {
@@ -56,4 +57,7 @@ func TestARareImpressionIsNotRiskedToLearnItsPrice(t *testing.T) {
 	rare, _ := w.Bid(100, 1, 10_000, 1, 300, rng)
 	assert.Less(t, usual, int64(70))
 	assert.GreaterOrEqual(t, rare, int64(150))
+
+	w.Observe(100, 500, false, 0)
+	assert.Zero(t, w.safeBid(&WinCurve{}, 1e6, 50), "where rivals too pay far more for it")
 }

@@ -17,6 +17,12 @@ type Outcome struct {
 	Rate float64
 }
 
+// Scored says that the caller gave the arm a score.
+func (o *Outcome) Scored() bool {
+	_, scored := scoreOf(o.Arm)
+	return scored
+}
+
 // Learn takes in an outcome.
 func (m *Model) Learn(o *Outcome) {
 	m.Outcomes++

@@ -24,7 +24,7 @@ type Screen struct {
 // Reward is one that is not zero.
 type Reward struct {
 	Amount float64
-	// Share earned it: 1 for a pick.
+	// Share earned it. For a pick, that is its score or else 1.
 	Share float64
 	// Time is when it came, and Age how long after its decision.
 	Time, Age int64
@@ -43,8 +43,8 @@ const (
 	// longer burst, and is slower to believe a change.
 	usualRise, risePart, longestRise = 50, 1.0 / 32, int64(24 * time.Hour)
 	// A fall is lasting after firstFall rewards. Each restart doubles that, so traffic that truly swings so far is soon
-	// left alone.
-	firstFall = 24
+	// left alone. However slowly they come, it takes leastFall, or as many as came before: a shop may shut for weeks.
+	firstFall, leastFall = 24, 6
 	// A reward that is lateRatio times as old as usual, and older than leastLate, is of another kind.
 	lateRatio, leastLate = 4, float64(time.Minute)
 )
@@ -68,7 +68,7 @@ func (s *Screen) Pass(own *Sizes, r Reward, evidence func() float64) (credible f
 		}
 		s.All.Rise = Run{Since: r.Time}
 	case own.falls(r):
-		if own.Fall.lasting(math.Ldexp(firstFall, s.Restarts), r.Time) && s.discredit(own, evidence) {
+		if s.fallLasts(own, r.Time) && s.discredit(own, evidence) {
 			return s.restart(r)
 		}
 		return r.Amount, false
@@ -116,6 +116,10 @@ func (s *Screen) lasts(rise *Run, now int64) bool {
 		length = max(length, risePart*s.Rewards)
 	}
 	return rise.lasting(length, now)
+}
+
+func (s *Screen) fallLasts(own *Sizes, now int64) bool {
+	return own.Fall.Length >= min(own.Count, leastFall) && own.Fall.lasting(math.Ldexp(firstFall, s.Restarts), now)
 }
 
 // standIn returns a usual reward for one that is withheld.

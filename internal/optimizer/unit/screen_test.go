@@ -81,6 +81,15 @@ func TestWeeklyRewardsAreDoubtedForTwoWeeks(t *testing.T) {
 	assert.Equal(t, []int{102}, s.restarts)
 }
 
+func TestAShopThatShutsForAMonthRestartsNothing(t *testing.T) {
+	s := newSource(7 * 24 * time.Hour)
+	s.like.Alone = true
+	s.send(0, slices.Concat(times(20, 1), times(4, 0.01), times(20, 1))...)
+	assert.Empty(t, s.restarts)
+	s.send(0, times(10, 0.01)...)
+	assert.Equal(t, []int{44 + 5}, s.restarts)
+}
+
 func TestOneArmOfManyThatFallsRestartsNothing(t *testing.T) {
 	s := newSource(time.Second)
 	for arm := range 10 {

@@ -10,17 +10,15 @@ type Watch struct {
 	Run, Sum float64
 	// Drops counts the times that it has told of one.
 	Drops int
-	// Sizes shows a burst as it begins. Settled counts the values since one lasted and was believed, or since
-	// the first.
-	Sizes   Sizes
-	Settled float64
+	// Sizes shows a burst as it begins.
+	Sizes Sizes
 }
 
 // All were set by trial on the scenario tests.
 const (
-	// Each value of a run is under 1/runRatio of the level, and their mean under 1/dropRatio. Scores also fall far when
-	// the best campaigns run out of money, so a level that has stood for settled values must fall by settledRatio.
-	runRatio, dropRatio, settledRatio, settled = 16, 40, 300, 10_000
+	// Each value of a run is under 1/runRatio of the level, and their mean under 1/dropRatio. A lower one would catch
+	// percent for fractions, but also the end of a rich audience or of the best campaigns' money.
+	runRatio, dropRatio = 32, 300
 	// levelMemory is short enough for a burst to set the level, and long enough that a lone prize does not.
 	levelMemory = 8
 	// The first fewValues are believed outright by those who keep means, so any of them sets the level.
@@ -29,12 +27,12 @@ const (
 	// is soon left alone.
 	firstRun = 64
 	// A mean that is within harmless times the run's needs no new start.
-	harmless = 1.5
+	harmless = 8
 )
 
-// Credible takes in a size above zero. It returns that or, during a short burst of far larger ones, their usual mean.
-// A session is given no more than two bursts, after which they are taken to be its traffic.
-func (w *Watch) Credible(size float64) float64 {
+// Doubts takes in a size above zero, and says whether it is part of a short burst of far larger ones. A session is
+// given no more than two bursts, after which they are taken to be its traffic.
+func (w *Watch) Doubts(size float64) bool {
 	const timeless = 0
 	s, usual := &w.Sizes, math.Inf(1)
 	if s.Count >= fewValues {
@@ -42,13 +40,12 @@ func (w *Watch) Credible(size float64) float64 {
 	}
 	if s.rises(size/usual, timeless) {
 		if !s.Rise.lasting(usualRise, timeless) {
-			return s.Mean
+			return true
 		}
-		*s, w.Settled, usual = Sizes{Bursts: s.Bursts}, 0, math.Inf(1)
+		*s, usual = Sizes{Bursts: s.Bursts}, math.Inf(1)
 	}
 	s.add(Reward{Amount: size, Share: 1}, nearRatio*usual)
-	w.Settled = min(w.Settled+1, settled)
-	return size
+	return false
 }
 
 // Dropped takes in a size above zero. It says whether sizes have fallen, for good, far below one that its caller takes
@@ -66,11 +63,7 @@ func (w *Watch) Dropped(size, usual float64) (mean float64, dropped bool) {
 	}
 	mean, before := w.Sum/w.Run, math.Exp(w.Level)
 	w.Level, w.Count, w.Run, w.Sum = math.Log(mean), levelMemory, 0, 0
-	ratio := float64(dropRatio)
-	if w.Settled == settled {
-		ratio = settledRatio
-	}
-	if before <= ratio*mean || usual <= harmless*mean {
+	if before <= dropRatio*mean || usual <= harmless*mean {
 		return 0, false
 	}
 	w.Drops, w.Sizes = w.Drops+1, Sizes{Bursts: w.Sizes.Bursts}

@@ -15,7 +15,6 @@ func drops(sizes ...[]float64) (places []int) {
 	var w unit.Watch
 	sum, count := 0.0, 0.0
 	for place, size := range slices.Concat(sizes...) {
-		size = w.Credible(size)
 		if mean, dropped := w.Dropped(size, sum/max(count, 1)); dropped {
 			places, sum, count = append(places, place), mean, 1
 		}
@@ -27,9 +26,21 @@ func drops(sizes ...[]float64) (places []int) {
 func times(n int, size float64) []float64 { return slices.Repeat([]float64{size}, n) }
 
 func TestTheEndOfABurstIsToldAfterARun(t *testing.T) {
-	assert.Equal(t, []int{20_000 + 300 + 63}, drops(times(20_000, 1), times(300, 100), times(500, 1)))
-	assert.Empty(t, drops(times(500, 1), times(30, 1e4), times(500, 1)), "a short one was never believed")
+	assert.Equal(t, []int{500 + 30 + 63}, drops(times(500, 1), times(30, 1e4), times(500, 1)))
 	assert.Equal(t, []int{3 + 63}, drops(times(2, 1), times(1, 1e4), times(500, 1)), "one of the first three")
+}
+
+func TestABurstIsDoubtedUntilItLastsOrHasRecurred(t *testing.T) {
+	var w unit.Watch
+	doubted := func(burst int) (count int) {
+		for _, size := range slices.Concat(times(3000, 1), times(burst, 100)) {
+			if w.Doubts(size) {
+				count++
+			}
+		}
+		return count
+	}
+	assert.Equal(t, []int{29, 48, 0}, []int{doubted(30), doubted(300), doubted(30)})
 }
 
 func TestRarePrizesAreNoBurst(t *testing.T) {
@@ -45,5 +56,5 @@ func TestRarePrizesAreNoBurst(t *testing.T) {
 func TestTrafficThatTrulySwingsIsSoonLeftAlone(t *testing.T) {
 	days := slices.Repeat([][]float64{times(500, 1000), times(500, 1)}, 30)
 	assert.Len(t, drops(days...), 2)
-	assert.Empty(t, drops(times(20_000, 100), times(500, 1)), "a settled level that falls a hundredfold")
+	assert.Empty(t, drops(times(500, 1), times(500, 100), times(500, 1)), "a swing of a hundredfold")
 }

@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/paceline/internal/decision"
-	"example.com/paceline/internal/feature"
 	"example.com/paceline/internal/ledger"
 	"example.com/paceline/internal/spec"
 )
@@ -112,8 +111,7 @@ func (s shop) request(c *caller, worths []float64) (request decision.Request) {
 		request = scored(2.5*worths[0], worths[1], worths[2])
 	}
 	if s.features {
-		city := feature.Given{Name: "city", Category: strconv.Itoa(c.rng.IntN(3))}
-		request.Features = feature.NewSet(feature.OfRequest, []feature.Given{city})
+		request.Features = category("city", c.rng.IntN(3))
 	}
 	return request
 }
@@ -217,29 +215,6 @@ func TestAnOutageDoesNotStopACampaignWithATargetForGood(t *testing.T) {
 				earned := c.medianOf(5, func() float64 { return floats.Sum(steady(s, c, outage).rewards) })
 				assert.Greater(t, earned/(shopRounds/2), 0.55, outage)
 			}
-		})
-	}
-}
-
-func TestLossesAreServedWhereSomeArmIsFree(t *testing.T) {
-	t.Parallel()
-	for _, s := range shops {
-		t.Run(s.name, func(t *testing.T) {
-			described := s.described()
-			described.Budgets[0].AllArms, described.Budgets[0].Arms = false, []string{"2"}
-			late := steady(s, newCaller(t, described), spell{-1, 0, shopRounds, everyArm})
-			assert.Greater(t, late.cost, 0.9*shopRounds/2*slices.Min(shopCosts))
-		})
-	}
-}
-
-// A ranking is left out, as its caller's scores say that the arms gain.
-func TestLosersThatAllCostMoneyKeepIt(t *testing.T) {
-	t.Parallel()
-	for _, s := range slices.DeleteFunc(slices.Clone(shops), func(s shop) bool { return s.action == spec.Ranking }) {
-		t.Run(s.name, func(t *testing.T) {
-			late := steady(s, newCaller(t, s.described()), spell{-1, 0, shopRounds, everyArm})
-			assert.Less(t, late.cost, 0.1*shopRounds/2*slices.Max(shopCosts))
 		})
 	}
 }

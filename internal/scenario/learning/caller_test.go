@@ -2,6 +2,7 @@ package learning
 
 import (
 	"flag"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sort"
@@ -12,6 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/paceline/internal/decision"
+	"example.com/paceline/internal/feature"
+	"example.com/paceline/internal/ledger"
 	"example.com/paceline/internal/session"
 	"example.com/paceline/internal/session/sessiontest"
 	"example.com/paceline/internal/spec"
@@ -39,6 +42,27 @@ func arms(n int) (list []spec.Arm) {
 		list = append(list, spec.Arm{ID: strconv.Itoa(i), MaxShare: 1})
 	}
 	return list
+}
+
+// funded has n arms under one budget.
+func funded(action spec.Action, n int, rounds, limit int64) spec.Session {
+	limits := ledger.Limits{Total: limit, Daily: ledger.Unlimited}
+	described := spec.Session{
+		Settings: spec.Settings{Action: action, Slots: 1, Rounds: rounds, OnSilence: spec.Release},
+		Arms:     arms(n), Budgets: []spec.Budget{{ID: "b", Resource: "usd", Limits: limits, AllArms: true}},
+	}
+	for i := range described.Arms {
+		described.Arms[i].MaxCost = usd(200_000)
+	}
+	return described
+}
+
+func usd(amount float64) []spec.Amount {
+	return []spec.Amount{{Resource: "usd", Amount: int64(amount)}}
+}
+
+func category(name string, value int) *feature.Set {
+	return feature.NewSet(feature.OfRequest, []feature.Given{{Name: name, Category: strconv.Itoa(value)}})
 }
 
 func number(arm string) int {
@@ -87,6 +111,11 @@ func (c *caller) click(rate float64) float64 {
 		return 1
 	}
 	return 0
+}
+
+// noise is lognormal, with a mean of 1.
+func (c *caller) noise(sigma float64) float64 {
+	return math.Exp(sigma*c.rng.NormFloat64() - sigma*sigma/2)
 }
 
 // serve shows slates to users who click at these rates, and returns each arm's share of the rounds.

@@ -1,13 +1,11 @@
 package learning
 
 import (
-	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"example.com/paceline/internal/decision"
-	"example.com/paceline/internal/feature"
 	"example.com/paceline/internal/spec"
 )
 
@@ -18,11 +16,11 @@ func TestARankingWithNoScoresLearnsAsFastInAnyUnit(t *testing.T) {
 	rightPicks := func(unit float64) float64 {
 		return c.meanOf(300, func() (right float64) {
 			for range rounds {
-				city, request := strconv.Itoa(c.rng.IntN(cities)), only("0", "1", "2", "3", "4", "5")
-				request.Features = feature.NewSet(feature.OfRequest, []feature.Given{{Name: "city", Category: city}})
+				city, request := c.rng.IntN(cities), only("0", "1", "2", "3", "4", "5")
+				request.Features = category("city", city)
 				answer := c.decide(request)
 				outcome := decision.Outcome{Arm: answer.Picks[0].Arm}
-				if outcome.Arm == city {
+				if number(outcome.Arm) == city {
 					outcome.Reward, right = unit, right+1
 				}
 				c.report(answer, "", 0, outcome)

@@ -110,14 +110,14 @@ func (l *Learner) countRound(round *fact.Decided, d *decision.Decision) {
 // countRequest adds a request to the records of its candidates. Its decision may be nil.
 func (l *Learner) countRequest(round *fact.Decided, d *decision.Decision) {
 	noted, sample, number := &round.Appraisal, &round.Query, l.progress.Rounds
-	doubted, rescaled := l.Arms.Commit(&noted.Survey)
-	if rescaled {
+	news := l.Arms.Commit(&noted.Survey)
+	if news.Fell {
 		l.recalibrate()
 	}
-	if rescaled && !noted.Survey.Predicted { // It has learnt to correct the scores that were wrong.
+	if news.Rescaled && !noted.Survey.Predicted { // It has learnt to correct the scores that were wrong.
 		l.Regression.Restart()
 	}
-	if doubted && d != nil && l.catalog.Action.Traits().Scored {
+	if news.Doubted && d != nil && l.catalog.Action.Traits().Scored {
 		for position := range d.Arms {
 			d.Set(position, decision.Doubted)
 		}
@@ -145,7 +145,7 @@ func (l *Learner) Take(d *decision.Decision, position int, count float64) {
 }
 
 func (l *Learner) countPick(d *decision.Decision, position int, count float64) {
-	l.Arms.Count(d.Arms[position], count, l.credibleScore(d, position), l.progress.Rounds)
+	l.Arms.Count(d.Arms[position], count, d.Score(position), l.progress.Rounds)
 }
 
 // LearnCosts takes in what each pick's hold came to.

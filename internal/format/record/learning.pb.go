@@ -846,10 +846,7 @@ type Pool struct {
 	Rewards       float64                `protobuf:"fixed64,8,opt,name=rewards,proto3" json:"rewards,omitempty"`
 	Restarts      int64                  `protobuf:"varint,9,opt,name=restarts,proto3" json:"restarts,omitempty"`
 	Amounts       bool                   `protobuf:"varint,10,opt,name=amounts,proto3" json:"amounts,omitempty"`
-	WholeSum      float64                `protobuf:"fixed64,11,opt,name=whole_sum,json=wholeSum,proto3" json:"whole_sum,omitempty"`
-	WholeSquares  float64                `protobuf:"fixed64,12,opt,name=whole_squares,json=wholeSquares,proto3" json:"whole_squares,omitempty"`
-	Gains         bool                   `protobuf:"varint,13,opt,name=gains,proto3" json:"gains,omitempty"`
-	Guessed       bool                   `protobuf:"varint,14,opt,name=guessed,proto3" json:"guessed,omitempty"`
+	Guessed       bool                   `protobuf:"varint,11,opt,name=guessed,proto3" json:"guessed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -943,27 +940,6 @@ func (x *Pool) GetRestarts() int64 {
 func (x *Pool) GetAmounts() bool {
 	if x != nil {
 		return x.Amounts
-	}
-	return false
-}
-
-func (x *Pool) GetWholeSum() float64 {
-	if x != nil {
-		return x.WholeSum
-	}
-	return 0
-}
-
-func (x *Pool) GetWholeSquares() float64 {
-	if x != nil {
-		return x.WholeSquares
-	}
-	return 0
-}
-
-func (x *Pool) GetGains() bool {
-	if x != nil {
-		return x.Gains
 	}
 	return false
 }
@@ -3235,7 +3211,7 @@ const file_record_learning_proto_rawDesc = "" +
 	"\x05spell\x18\x01 \x01(\x03R\x05spell\x12&\n" +
 	"\x06belief\x18\x02 \x01(\v2\x0e.record.BeliefR\x06belief\x12,\n" +
 	"\bevidence\x18\x03 \x01(\v2\x10.record.EvidenceR\bevidence\x12\x1a\n" +
-	"\bexposure\x18\x04 \x01(\x01R\bexposure\"\xe4\x02\n" +
+	"\bexposure\x18\x04 \x01(\x01R\bexposure\"\x8c\x02\n" +
 	"\x04Pool\x12\x1a\n" +
 	"\bexposure\x18\x02 \x01(\x01R\bexposure\x12\x10\n" +
 	"\x03sum\x18\x03 \x01(\x01R\x03sum\x12\x1a\n" +
@@ -3246,11 +3222,8 @@ const file_record_learning_proto_rawDesc = "" +
 	"\arewards\x18\b \x01(\x01R\arewards\x12\x1a\n" +
 	"\brestarts\x18\t \x01(\x03R\brestarts\x12\x18\n" +
 	"\aamounts\x18\n" +
-	" \x01(\bR\aamounts\x12\x1b\n" +
-	"\twhole_sum\x18\v \x01(\x01R\bwholeSum\x12#\n" +
-	"\rwhole_squares\x18\f \x01(\x01R\fwholeSquares\x12\x14\n" +
-	"\x05gains\x18\r \x01(\bR\x05gains\x12\x18\n" +
-	"\aguessed\x18\x0e \x01(\bR\aguessedJ\x04\b\x01\x10\x02\"I\n" +
+	" \x01(\bR\aamounts\x12\x18\n" +
+	"\aguessed\x18\v \x01(\bR\aguessedJ\x04\b\x01\x10\x02\"I\n" +
 	"\aSoftmin\x12\x14\n" +
 	"\x05least\x18\x01 \x01(\x01R\x05least\x12\x12\n" +
 	"\x04rate\x18\x02 \x01(\x01R\x04rate\x12\x14\n" +

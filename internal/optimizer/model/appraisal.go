@@ -82,7 +82,7 @@ func (a *Appraisal) countScores(offers []Offer) {
 			*best = score
 		}
 	}
-	_, a.rescaled = a.shared.observeScore(&a.survey)
+	a.rescaled = a.shared.observeScore(&a.survey).Rescaled
 }
 
 // Survey returns what Commit takes. It is valid until the appraisal is used again.
@@ -91,11 +91,11 @@ func (a *Appraisal) Survey() Survey {
 	return a.survey
 }
 
-// Commit counts a request in what is known of all arms together. It says whether its scores are part of a burst, and
-// whether earlier ones have proved to be outliers.
-func (m *Arms) Commit(survey *Survey) (doubted, rescaled bool) {
+// Commit counts a request in what is known of all arms together.
+func (m *Arms) Commit(survey *Survey) ScoreNews {
 	s := m.Shared
-	if doubted, rescaled = s.observeScore(survey); rescaled {
+	news := s.observeScore(survey)
+	if news.Rescaled {
 		for arm := range m.Records {
 			if m.Records[arm].Offers > 0 {
 				s.rescale(m.Edit(arm))
@@ -106,7 +106,7 @@ func (m *Arms) Commit(survey *Survey) (doubted, rescaled bool) {
 	if f := survey.Fairness; f != nil {
 		s.Softmin, s.SoftminUnit, s.SoftminDue = f.Softmin, f.Unit, f.Due
 	}
-	return doubted, rescaled
+	return news
 }
 
 // CountOffer counts one candidate of a request that is in the sample, after Commit.
@@ -196,11 +196,11 @@ func (a *Appraisal) Regularize(offers []Offer) {
 	}
 }
 
-// LiftLosses keeps slots from staying empty where all rewards are losses. Offers that all cost money, and have
-// proved unprofitable, get only a trial.
+// LiftLosses keeps slots from staying empty where all rewards are losses. Where the best offers always win, and all
+// cost money, they get only a trial.
 func (a *Appraisal) LiftLosses(offers []Offer, allCost bool) {
 	pool := &a.shared.Pool
-	tried := allCost && pool.unprofitable() && pool.Exposure >= paidTrials*math.Sqrt(float64(a.round))
+	tried := allCost && a.arms.scored && pool.Exposure >= paidTrials*math.Sqrt(float64(a.round))
 	if pool.losing() && !tried {
 		liftLosses(offers, a.Scale(), a.arms.overRewards)
 	}

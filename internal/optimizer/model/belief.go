@@ -19,9 +19,6 @@ type Pool struct {
 	Restarts int
 	// Amounts says that rewards have differed in size, as clicks do not.
 	Amounts bool
-	// WholeSum and WholeSquares are of the rewards with no outlier truncated, and Gains says that one was above zero.
-	WholeSum, WholeSquares float64
-	Gains                  bool
 	// Guessed says that totals did not show the size of a reward, and that live ones have yet to.
 	Guessed bool
 }
@@ -146,7 +143,6 @@ func (b *Belief) fade(kept float64) {
 func (p *Pool) fade(kept float64) {
 	p.Exposure, p.Sum = p.Exposure*kept, p.Sum*kept
 	p.Absolute, p.Squares, p.Outliers = p.Absolute*kept, p.Squares*kept, p.Outliers*kept
-	p.WholeSum, p.WholeSquares = p.WholeSum*kept, p.WholeSquares*kept
 }
 
 // watch compares the arm's recent windows with all its evidence. Where one differs beyond chance,

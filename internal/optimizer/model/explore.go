@@ -101,7 +101,8 @@ func (a *Appraisal) DueTrial(arm, candidates int) bool {
 		return false
 	}
 	record, k := &a.arms.Records[arm], float64(max(candidates, fewestCandidates))
-	return record.Belief.Exposure+record.Pending+1 <= leastTrials*math.Sqrt(a.shared.Pool.Exposure)/(k*k)
+	due := leastTrials * math.Sqrt(min(a.shared.Pool.Exposure, record.Offers)) / (k * k)
+	return record.Belief.Exposure+record.Pending+1 <= due
 }
 
 // sizeUnknown says that the arm has never paid, or has had an outlier that may be about to recur.

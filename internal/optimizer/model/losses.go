@@ -6,16 +6,11 @@ import "math"
 // that earns nothing on average would leave slots empty by chance.
 const knownGain = 4
 
-// Unprofitable arms that cost money get paidTrials sqrt(t) picks in t rounds. More finds a rare sale sooner, and
-// loses more.
+// A trial of losers is paidTrials sqrt(t) picks in t rounds. More finds a rare sale sooner, and loses more.
 const paidTrials = 10
 
 // losing says that there have been losses, and that the rewards' sum is not two deviations above zero.
 func (p *Pool) losing() bool { return p.Sum < p.Absolute && p.Sum < 2*math.Sqrt(p.Squares) }
-
-// unprofitable says that rewards are profits, as some have been gains, and that their sum is three deviations below
-// zero. A rare sale counts in full here, since the losses around it make it look like an outlier.
-func (p *Pool) unprofitable() bool { return p.Gains && p.WholeSum < -3*math.Sqrt(p.WholeSquares) }
 
 // liftLosses makes an empty slot worth less than the worst offer, if no offer is known to gain. Rewards that are
 // all losses, such as latencies, only rank the arms. Once an arm gains, an empty slot is better than a loss. A

@@ -79,8 +79,6 @@ func (p *Pool) believed(b *Belief, reward float64) (own, pooled float64) {
 
 // count notes that an outcome's reward has gone from before to after.
 func (p *Pool) count(b *Belief, before, after float64) {
-	p.WholeSum, p.WholeSquares = p.WholeSum+after-before, max(p.WholeSquares+after*after-before*before, 0)
-	p.Gains = p.Gains || after > 0
 	if before == 0 && after != 0 && p.Rewards < youth {
 		p.Rewards++
 	}

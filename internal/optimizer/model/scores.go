@@ -24,37 +24,47 @@ func (s *Shared) Truncated(score float64) float64 {
 	return numeric.Clip(score, -scoreRatio*s.BestScore, scoreRatio*s.BestScore)
 }
 
-// observeScore adds the size of a request's best score to their mean. It says whether that is part of a burst, and
-// whether earlier scores have proved to be outliers, in which case the mean starts again and the records must be
-// rescaled.
+// ScoreNews is what a request has shown of the caller's scores.
+type ScoreNews struct {
+	// Doubted says that its own are part of a burst.
+	Doubted bool
+	// Fell says that they have fallen far, so that how they compare with rewards may have changed.
+	Fell bool
+	// Rescaled says that earlier ones have proved to be outliers, so that their mean has started again.
+	Rescaled bool
+}
+
+// observeScore adds the size of a request's best score to their mean.
 //
 // A score below zero counts only until there is one above. Beside those, it may just be a way to say never.
-func (s *Shared) observeScore(request *Survey) (doubted, restarted bool) {
+func (s *Shared) observeScore(request *Survey) (news ScoreNews) {
 	best := request.BestScore
 	switch {
 	case best == 0, best < 0 && s.Gains && !request.Predicted:
-		return false, false
+		return news
 	case best > 0 && !s.Gains:
 		s.Gains, s.ScoreUnit = true, unit.Watch{}
 	}
 	best = math.Abs(best)
-	doubted = !request.Predicted && s.ScoreUnit.Doubts(best)
+	news.Doubted = !request.Predicted && s.ScoreUnit.Doubts(best)
 	s.ScoreOutliers -= s.ScoreOutliers / scoreOutlierMemory
-	switch mean, dropped := s.ScoreUnit.Dropped(best, s.BestScore); {
+	mean, drop := s.ScoreUnit.Dropped(best, s.BestScore)
+	switch {
 	case s.Requests == 0:
-	case dropped:
-		s.BestScore, s.Requests, s.ScoreOutliers, s.SoftminDue, restarted = mean, youth, 0, 0, true
+	case drop == unit.SteepDrop:
+		s.BestScore, s.Requests, s.ScoreOutliers, s.SoftminDue, news.Rescaled = mean, youth, 0, 0, true
 	case best > scoreRatio*s.BestScore && !request.Predicted:
 		s.ScoreOutliers++
 		if s.ScoreOutliers < max(repeats(best/s.BestScore), sharedRepeats) {
 			best = s.Truncated(best)
 		}
 	case s.Requests < youth && dwarfRatio*scoreRatio*best < s.BestScore:
-		s.BestScore, s.SoftminDue, restarted = best, 0, true
+		s.BestScore, s.SoftminDue, news.Rescaled = best, 0, true
 	}
 	s.Requests = min(s.Requests+1, scoreMemory)
 	s.BestScore += (best - s.BestScore) / s.Requests
-	return doubted, restarted
+	news.Fell = news.Rescaled || drop != unit.NoDrop
+	return news
 }
 
 // rescale brings an arm's mean scores down to the usual size, if they were outliers.

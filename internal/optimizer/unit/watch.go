@@ -16,9 +16,9 @@ type Watch struct {
 
 // All were set by trial on the scenario tests.
 const (
-	// Each value of a run is under 1/runRatio of the level, and their mean under 1/dropRatio. A lower one would catch
-	// percent for fractions, but also the end of a rich audience or of the best campaigns' money.
-	runRatio, dropRatio = 32, 300
+	// Each value of a run is under 1/runRatio of the level, and their mean under 1/dropRatio. That catches percent for
+	// fractions, but also the end of a rich audience or of the best campaigns' money. Few of those reach steepRatio.
+	runRatio, dropRatio, steepRatio = 16, 40, 300
 	// levelMemory is short enough for a burst to set the level, and long enough that a lone prize does not.
 	levelMemory = 8
 	// The first fewValues are believed outright by those who keep means, so any of them sets the level.
@@ -28,6 +28,18 @@ const (
 	firstRun = 64
 	// A mean that is within harmless times the run's needs no new start.
 	harmless = 8
+)
+
+// Drop is how far sizes have fallen for good.
+type Drop int
+
+// The drops.
+const (
+	NoDrop Drop = iota
+	// PlausibleDrop may be the traffic's own.
+	PlausibleDrop
+	// SteepDrop shows that earlier sizes were in the wrong unit, and have spoilt the caller's mean.
+	SteepDrop
 )
 
 // Doubts takes in a size above zero, and says whether it is part of a short burst of far larger ones. A session is
@@ -48,26 +60,29 @@ func (w *Watch) Doubts(size float64) bool {
 	return false
 }
 
-// Dropped takes in a size above zero. It says whether sizes have fallen, for good, far below one that its caller takes
-// to be usual, and returns their new mean.
-func (w *Watch) Dropped(size, usual float64) (mean float64, dropped bool) {
+// Dropped takes in a size above zero. It says whether sizes have fallen far, and returns their new mean. usual is the
+// mean that its caller keeps.
+func (w *Watch) Dropped(size, usual float64) (mean float64, drop Drop) {
 	level := math.Log(size)
 	if w.Count == 0 || level >= w.Level-math.Log(runRatio) {
 		w.Run, w.Sum = 0, 0
 		w.follow(level)
-		return 0, false
+		return 0, NoDrop
 	}
 	w.Run, w.Sum = w.Run+1, w.Sum+size
 	if w.Run < math.Ldexp(firstRun, 2*w.Drops) {
-		return 0, false
+		return 0, NoDrop
 	}
 	mean, before := w.Sum/w.Run, math.Exp(w.Level)
 	w.Level, w.Count, w.Run, w.Sum = math.Log(mean), levelMemory, 0, 0
-	if before <= dropRatio*mean || usual <= harmless*mean {
-		return 0, false
+	if before <= dropRatio*mean {
+		return 0, NoDrop
 	}
 	w.Drops, w.Sizes = w.Drops+1, Sizes{Bursts: w.Sizes.Bursts}
-	return mean, true
+	if before <= steepRatio*mean || usual <= harmless*mean {
+		return mean, PlausibleDrop
+	}
+	return mean, SteepDrop
 }
 
 func (w *Watch) follow(level float64) {

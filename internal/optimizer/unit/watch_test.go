@@ -15,7 +15,7 @@ func drops(sizes ...[]float64) (places []int) {
 	var w unit.Watch
 	sum, count := 0.0, 0.0
 	for place, size := range slices.Concat(sizes...) {
-		if mean, dropped := w.Dropped(size, sum/max(count, 1)); dropped {
+		if mean, drop := w.Dropped(size, sum/max(count, 1)); drop == unit.SteepDrop {
 			places, sum, count = append(places, place), mean, 1
 		}
 		sum, count = sum+size, count+1

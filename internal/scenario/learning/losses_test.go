@@ -33,19 +33,24 @@ func TestAnAllocationKeepsItsMoneyFromChannelsThatAllLose(t *testing.T) {
 }
 
 // Each pick loses 1, and a sale makes up for some of them.
-func TestASlateWithABudgetStopsOnlyOnceItHasProvedUnprofitable(t *testing.T) {
+func TestUnderABudgetASlateServesLossesAndARankingOnlyTriesThem(t *testing.T) {
 	t.Parallel()
 	const rounds = 10_000
-	for name, want := range map[string]struct{ chance, sale, least, most float64 }{
-		"latencies":        {0, 0, 1, 1},
-		"a rare, big sale": {0.002, 1000, 0.9, 1},
-		"too few sales":    {0.02, 10, 0.05, 0.15},
+	for name, want := range map[string]struct {
+		action                    spec.Action
+		chance, sale, least, most float64
+	}{
+		"latencies":        {spec.Slate, 0, 0, 1, 1},
+		"a rare, big sale": {spec.Slate, 0.002, 1000, 0.9, 1},
+		"no sale":          {spec.Ranking, 0, 0, 0.05, 0.15},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := newCaller(t, funded(spec.Slate, 3, rounds, 1e12))
+			c := newCaller(t, funded(want.action, 3, rounds, 1e12))
 			served := c.medianOf(5, func() (picks float64) {
 				for range rounds {
-					answer := c.decide(decision.Request{})
+					request := only("0", "1", "2")
+					request.Features = category("city", c.rng.IntN(2))
+					answer := c.decide(request)
 					for _, pick := range answer.Picks {
 						picks++
 						profit := want.sale*c.click(want.chance) - 1

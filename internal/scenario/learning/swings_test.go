@@ -14,8 +14,11 @@ import (
 
 // bid offers one impression at the second price, and returns what it cost, or zero if it was not won. Richer ones cost
 // less for their value. One win in ten pays.
-func (c *caller) bid(value float64) (cost float64) {
-	answer, price := c.decide(scored(value)), math.Ceil(1000*math.Pow(value, 0.8)*c.noise(0.7))
+func (c *caller) bid(value float64) (cost float64) { return c.bidScored(value, 1) }
+
+// bidScored is bid with a score that is some factor too large.
+func (c *caller) bidScored(value, factor float64) (cost float64) {
+	answer, price := c.decide(scored(factor*value)), math.Ceil(1000*math.Pow(value, 0.8)*c.noise(0.7))
 	for _, pick := range answer.Picks {
 		outcome := decision.Outcome{Arm: pick.Arm, Lost: true}
 		if float64(pick.Bid) >= price {
@@ -40,6 +43,26 @@ func TestRewardsThatScoresForetoldCountTowardsACostTarget(t *testing.T) {
 		return wins / 1000
 	})
 	assert.Greater(t, won, 0.8)
+}
+
+func TestACostTargetGoesOnOnceScoresInPercentAreCorrected(t *testing.T) {
+	described := funded(spec.Bid, 1, 6000, 1e12)
+	described.Budgets[0].MaxCostPerReward = 500
+	c := newCaller(t, described)
+	lateWins := func(factor float64) float64 {
+		return c.meanOf(10, func() (wins float64) {
+			for range 500 {
+				c.bidScored(c.noise(0.5), factor)
+			}
+			for round := range 5500 {
+				if c.bid(c.noise(0.5)) > 0 && round >= 2500 {
+					wins++
+				}
+			}
+			return wins
+		})
+	}
+	assert.Greater(t, lateWins(100), 0.5*lateWins(1))
 }
 
 func TestABidderSavesItsMoneyForRichSpells(t *testing.T) {

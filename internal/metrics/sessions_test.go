@@ -192,8 +192,7 @@ func TestSeriesAndMemoryGoWithTheirSessions(t *testing.T) {
 	const most, wave, warmUp = 20, 500, 2000
 	f := newFleet(t, pebblestore.Options{})
 	collector := NewSessions(f.Manager, most)
-	// Objects are counted, since the store's few large buffers come and go.
-	var first, last runtime.MemStats
+	var first int
 	for done := -warmUp; done < *churn; done += wave {
 		for i := range wave {
 			f.add(fmt.Sprint("s", done+i), 1)
@@ -204,15 +203,22 @@ func TestSeriesAndMemoryGoWithTheirSessions(t *testing.T) {
 			require.NoError(t, f.Delete(t.Context(), fmt.Sprint("s", done+i), false))
 		}
 		require.Equal(t, len(overallSeries), testutil.CollectAndCount(collector))
-		runtime.GC()
-		runtime.GC()
-		runtime.ReadMemStats(&last)
 		if done < 0 {
-			first = last
+			first = liveObjects()
 		}
 	}
-	t.Logf("live objects: %d before %d sessions, and %d after", first.HeapObjects, *churn, last.HeapObjects)
-	require.Less(t, int(last.HeapObjects)-int(first.HeapObjects), *churn/2)
+	// Work in the background may hold objects for a while, but only a leak holds them for good.
+	require.Eventually(t, func() bool { return liveObjects()-first < *churn/2 }, 30*time.Second, 100*time.Millisecond)
+	t.Logf("live objects: %d before %d sessions, and %d after", first, *churn, liveObjects())
+}
+
+// liveObjects counts them, and not their bytes, since the store's few large buffers come and go.
+func liveObjects() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapObjects)
 }
 
 func BenchmarkScrapeOf20000Sessions(b *testing.B) {

@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.com/paceline/internal/decision"
-	"example.com/paceline/internal/ledger"
 	"example.com/paceline/internal/spec"
 )
 
@@ -46,13 +45,9 @@ var (
 )
 
 func (s shop) described() spec.Session {
-	limits := ledger.Limits{Total: 1e12, Daily: ledger.Unlimited}
-	described := spec.Session{
-		Settings: spec.Settings{Action: s.action, Slots: 1, Rounds: shopRounds, OnSilence: spec.Release},
-		Arms:     arms(3), Budgets: []spec.Budget{{ID: "b", Resource: "usd", Limits: limits, AllArms: true}},
-	}
+	described := funded(s.action, 3, shopRounds, 1e12)
 	for i, cost := range shopCosts {
-		described.Arms[i].MaxCost = []spec.Amount{{Resource: "usd", Amount: int64(cost)}}
+		described.Arms[i].MaxCost = usd(cost)
 	}
 	return described
 }
